@@ -1,0 +1,45 @@
+// Fitting a model to a table.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "kilochain/error.hpp"
+#include "kilochain/result.hpp"
+#include "kilochain/table.hpp"
+
+namespace kilochain {
+
+struct ModelText {
+  std::string name;  ///< stands for the model in messages
+  std::string text;
+};
+
+/// Throws InputError if the file cannot be read.
+ModelText read_model(const std::filesystem::path& path);
+
+enum class DeviceChoice : std::uint8_t { automatic, cpu, cuda };
+
+struct Progress {
+  std::string_view phase;  ///< "compiling", "searching", "adapting" or "sampling"
+  double fraction = 0;     ///< of that phase, from 0 to 1
+};
+
+struct Options {
+  std::uint64_t seed = 1;
+  double ess = 4000;  ///< the bulk effective sample size that every parameter must reach
+  DeviceChoice device = DeviceChoice::automatic;
+  int threads = 0;  ///< 0 uses every core
+  int chains = 0;   ///< 0 suits the device and the table; otherwise rounded up to a multiple of 32
+  bool relabel = true;
+  /// Called often, on the caller's thread. Returning false stops the run.
+  std::function<bool(const Progress&)> progress;
+};
+
+/// Samples the posterior. Throws InputError for a bad table, model or option.
+Result fit(const Table& table, const ModelText& model, const Options& options = {});
+
+}  // namespace kilochain

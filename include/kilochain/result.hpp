@@ -1,0 +1,106 @@
+// What a fit returns.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace kilochain {
+
+/// The levels of Estimate::quantiles, in per cent.
+inline constexpr std::array<double, 5> quantile_percents{2.5, 16, 50, 84, 97.5};
+
+/// The posterior of one number.
+struct Estimate {
+  double mean = 0;
+  double sd = 0;
+  std::array<double, quantile_percents.size()> quantiles{};
+};
+
+/// How well the draws pin an Estimate down. NaN where undefined, as for a constant.
+struct Diagnostics {
+  double mcse = 0;  ///< Monte Carlo standard error of the mean
+  double ess_bulk = 0;
+  double ess_tail = 0;
+  double rhat = 0;  ///< rank-normalised, split and folded
+  double nested_rhat = 0;
+  /// The chance of so large a nested R-hat from chains that have forgotten their starts.
+  double nested_p_value = 0;
+};
+
+struct Parameter {
+  std::string name;
+  bool derived = false;
+  Estimate estimate;
+  Diagnostics diagnostics;
+  std::vector<double> draws;  ///< chain after chain
+};
+
+struct NamedEstimate {
+  std::string name;
+  Estimate estimate;
+};
+
+/// One component of the model's first mixture.
+struct Component {
+  std::string family;
+  Estimate weight;
+  std::vector<NamedEstimate> arguments;  ///< one that differs by row is taken at the mean row
+  std::size_t rows = 0;                  ///< how many rows most probably belong to it
+};
+
+/// A separate peak of the posterior, other than a relabelling.
+struct Mode {
+  double weight = 0;
+  std::vector<double> means;  ///< of each of Result::parameters, within the mode
+};
+
+struct BlankColumn {
+  std::string name;
+  std::size_t rows = 0;
+};
+
+struct Rows {
+  std::vector<std::size_t> used;  ///< indices into the table, ascending
+  std::size_t skipped = 0;
+  std::vector<BlankColumn> blanks;  ///< why rows were skipped; a row may count in several
+  /// For a mixture, [used row * components + component]; otherwise empty.
+  std::vector<float> probabilities;
+  /// For a mixture, each used row's most probable component.
+  std::vector<std::uint8_t> component;
+};
+
+struct Sampling {
+  std::string device;     ///< "cpu" or "cuda"
+  std::string precision;  ///< of the row loop: "float32" or "float64"
+  std::uint64_t seed = 0;
+  int chains = 0;
+  int draws_per_chain = 0;
+  std::int64_t divergences = 0;
+  std::int64_t evaluations = 0;  ///< gradients of the log density, search and warm-up included
+  int leapfrog_steps = 0;
+  double hmc_acceptance = 0;
+  double jump_acceptance = 0;
+};
+
+struct Seconds {
+  double compile = 0;
+  double inference = 0;
+};
+
+struct Result {
+  std::vector<Parameter> parameters;  ///< in the model's order
+  std::vector<Component> components;  ///< empty unless the model observes a mixture
+  std::vector<Mode> modes;            ///< heaviest first; empty unless there are several
+  Rows rows;
+  bool relabelled = false;  ///< whether parameters were permuted to one labelling of the mixture
+  bool converged = false;
+  bool interrupted = false;           ///< stopped by the caller; the draws are real but too few
+  std::vector<std::string> warnings;  ///< whole sentences; they say why if not converged
+  Sampling sampling;
+  Seconds seconds;
+};
+
+}  // namespace kilochain

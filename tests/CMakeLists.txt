@@ -1,0 +1,15 @@
+# kilochain_test(NAME SOURCES ... LIBRARIES ...) builds NAME_test and registers it with CTest.
+function(kilochain_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_test ${test_SOURCES})
+  target_link_libraries(${name}_test PRIVATE ${test_LIBRARIES} GTest::gmock GTest::gtest_main)
+  # Tests find data/ and their fixtures relative to the project's root.
+  add_test(NAME ${name} COMMAND ${name}_test WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT KILOCHAIN_CACHE=${PROJECT_BINARY_DIR}/cache)
+endfunction()
+
+foreach(part io language diagnostics model backend inference fit report cli)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()
