@@ -3,6 +3,7 @@
 
 #include <span>
 
+#include "host/diagnostics/normal_scores.hpp"
 #include "kilochain/result.hpp"
 
 namespace kilochain {
@@ -24,10 +25,17 @@ struct Summary {
 class Summariser {
  public:
   explicit Summariser(DrawShape shape);
+  /// Diagnostics are NaN for a constant and for chains of under 4 draws; R-hat needs 2 chains,
+  /// nested R-hat 2 equal superchains, and its p-value 2 chains in each. If a draw is not finite,
+  /// everything is NaN. Throws std::invalid_argument if the draws do not fit the shape.
   Summary operator()(std::span<const double> draws) const;
+
+ private:
+  DrawShape shape_;
+  NormalScores scores_;
 };
 
-/// Mean, sd and quantiles alone.
+/// Mean, sd and quantiles alone. NaN if there are no draws, or one is not finite.
 Estimate estimate_of(std::span<const double> draws);
 
 }  // namespace kilochain

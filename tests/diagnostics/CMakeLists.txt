@@ -1,0 +1,1 @@
+kilochain_test(diagnostics SOURCES summary_test.cpp LIBRARIES kilochain_diagnostics)
