@@ -11,6 +11,11 @@
 
 namespace kilochain {
 
+namespace io {
+class ColumnBuilder;
+class DelimitedReader;
+}  // namespace io
+
 /// Each cell is a number, a blank (empty, `nan`, `null`, `inf`) or text.
 class Column {
  public:
@@ -27,6 +32,29 @@ class Column {
   std::string text(std::size_t row) const;
   /// Whether the column holds names rather than measurements.
   bool is_text() const;
+  /// For a text cell, what is wrong and how to mend it: "'1,234' could mean 1.234 or 1234; ...".
+  std::string why_not_a_number(std::size_t row) const;
+
+ private:
+  friend class io::ColumnBuilder;
+
+  /// The cells that a double cannot stand for: text, and integers beyond 2^53.
+  struct Spellings {
+    std::vector<std::size_t> rows;  ///< ascending
+    std::vector<std::size_t> ends;  ///< of each cell in `characters`
+    std::string characters;
+
+    void append(std::size_t row, std::string_view text);
+    std::string_view operator[](std::size_t index) const;
+  };
+
+  /// Empty if the cell has none.
+  std::string_view spelling(std::size_t row) const;
+
+  std::string name_;
+  std::vector<double> numbers_;
+  Spellings spellings_;
+  bool is_text_ = false;
 };
 
 class Table {
@@ -44,6 +72,20 @@ class Table {
   std::string place(std::size_t row) const;
   /// "planets.csv:17: column 4 ('radius')".
   std::string place(std::size_t row, std::size_t column) const;
+
+ private:
+  friend class io::DelimitedReader;
+
+  /// From this row until the next run's, each row is on the line after the one before.
+  struct LineRun {
+    std::size_t row = 0;
+    std::size_t line = 0;
+  };
+
+  std::string name_;
+  std::vector<Column> columns_;
+  std::vector<LineRun> lines_;   ///< empty for a table from memory
+  bool numbered_names_ = false;  ///< whether c0, c1, ... also name the columns
 };
 
 struct ReadOptions {

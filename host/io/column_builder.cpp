@@ -1,0 +1,111 @@
+// Turns cells into a Column, and settles what 1,234 means in it.
+#include "host/io/column_builder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace kilochain::io {
+namespace {
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+/// From here on, neighbouring integers share a double.
+constexpr double inexact_integers = 0x1p53;
+
+/// The digits of an integer, however it is signed, padded or grouped; empty if it is not one.
+std::string exact_integer(std::string_view text, const Cell& cell) {
+  if (text.find_first_of("eE") != std::string_view::npos) return {};
+  if (cell.decimal != Mark::none) {
+    const std::size_t mark = text.find(cell.decimal == Mark::point ? '.' : ',');
+    if (text.find_first_not_of('0', mark + 1) != std::string_view::npos) return {};
+    text = text.substr(0, mark);
+  }
+  std::string digits = cell.value < 0 ? "-" : "";
+  text.remove_prefix(text.find_first_of("123456789"));
+  std::copy_if(text.begin(), text.end(), std::back_inserter(digits), is_digit);
+  return digits;
+}
+
+}  // namespace
+
+ColumnBuilder::ColumnBuilder(std::string name, std::size_t expected_rows)
+    : column_(std::move(name), std::vector<double>{}) {
+  column_.numbers_.reserve(expected_rows);
+}
+
+void ColumnBuilder::add(std::string_view text) {
+  const Cell cell = read_cell(text);
+  const std::size_t row = column_.numbers_.size();
+  column_.numbers_.push_back(cell.is_numeric() ? cell.value : not_a_number);
+  switch (cell.kind) {
+    case Cell::Kind::blank: break;
+    case Cell::Kind::text: column_.spellings_.append(row, text); break;
+    case Cell::Kind::ambiguous: {
+      std::vector<bool>& rows = ambiguous(cell.decimal);
+      if (row >= rows.size()) rows.resize(2 * row + 1);
+      rows[row] = true;
+      break;
+    }
+    case Cell::Kind::number:
+      decimals_.add(cell.decimal);
+      thousands_.add(cell.thousands);
+      if (std::abs(cell.value) >= inexact_integers) {
+        column_.spellings_.append(row, exact_integer(text, cell));
+      }
+  }
+}
+
+// A mark groups thousands only where the same column proves it, since that reading is the rarer
+// one, and wrong by a factor of 1000.
+ColumnBuilder::Reading ColumnBuilder::reading_of(Mark mark, const Convention& table) const {
+  if (thousands_.has(mark)) return decimals_.has(mark) ? Reading::unknown : Reading::thousands;
+  if (decimals_.has(mark)) return Reading::decimal;
+  if (decimals_.has(other(mark))) return Reading::unknown;
+  if (table.delimiter == ',') return mark == Mark::point ? Reading::decimal : Reading::unknown;
+  if (table.decimals.has_only(mark)) return Reading::decimal;
+  const bool suggests_commas = table.delimiter == ';' || table.decimals.has(Mark::comma);
+  return mark == Mark::point && !suggests_commas ? Reading::decimal : Reading::unknown;
+}
+
+void ColumnBuilder::scale_to_thousands(Mark mark) {
+  const std::vector<bool>& rows = ambiguous(mark);
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    if (rows[row]) column_.numbers_[row] = std::round(1000 * column_.numbers_[row]);
+  }
+}
+
+void ColumnBuilder::turn_to_text(Mark mark) {
+  const std::vector<bool>& rows = ambiguous(mark);
+  Column::Spellings merged;
+  for (std::size_t row = 0; row < column_.numbers_.size(); ++row) {
+    if (row < rows.size() && rows[row]) {
+      std::string text = fmt::format("{:.3f}", std::exchange(column_.numbers_[row], not_a_number));
+      if (mark == Mark::comma) text[text.size() - 4] = ',';
+      merged.append(row, text);
+    } else {
+      merged.append(row, column_.spelling(row));
+    }
+  }
+  column_.spellings_ = std::move(merged);
+}
+
+Column ColumnBuilder::finish(const Convention& table) && {
+  const std::vector<double>& numbers = column_.numbers_;
+  const std::vector<std::size_t>& spelled = column_.spellings_.rows;
+  column_.is_text_ =
+      std::count_if(spelled.begin(), spelled.end(), [&](auto row) {
+        return std::isnan(numbers[row]);
+      }) > std::count_if(numbers.begin(), numbers.end(), [](double x) { return !std::isnan(x); });
+  for (const Mark mark : {Mark::point, Mark::comma}) {
+    if (ambiguous(mark).empty()) continue;
+    const Reading reading = reading_of(mark, table);
+    if (reading == Reading::thousands) scale_to_thousands(mark);
+    if (reading == Reading::unknown) turn_to_text(mark);
+  }
+  return std::move(column_);
+}
+
+}  // namespace kilochain::io

@@ -1,0 +1,57 @@
+// Turns cells into a Column, and settles what 1,234 means in it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/io/cell.hpp"
+#include "kilochain/table.hpp"
+
+namespace kilochain::io {
+
+class MarkSet {
+ public:
+  void add(Mark mark) { bits_ |= bit(mark); }
+  void add(MarkSet marks) { bits_ |= marks.bits_; }
+  bool has(Mark mark) const { return (bits_ & bit(mark)) != 0; }
+  bool has_only(Mark mark) const { return has(mark) && !has(other(mark)); }
+
+ private:
+  static unsigned bit(Mark mark) { return 1U << static_cast<unsigned>(mark); }
+  unsigned bits_ = 0;
+};
+
+/// What the rest of the table says about decimal marks.
+struct Convention {
+  char delimiter = ',';
+  MarkSet decimals;  ///< those that some cell proves
+};
+
+class ColumnBuilder {
+ public:
+  ColumnBuilder(std::string name, std::size_t expected_rows);
+
+  /// `text` must be trimmed.
+  void add(std::string_view text);
+  MarkSet decimals() const { return decimals_; }
+  /// An ambiguous cell that neither the column nor `table` settles becomes text.
+  Column finish(const Convention& table) &&;
+
+ private:
+  enum class Reading : std::uint8_t { decimal, thousands, unknown };
+
+  Reading reading_of(Mark mark, const Convention& table) const;
+  std::vector<bool>& ambiguous(Mark mark) { return ambiguous_[mark == Mark::comma ? 1 : 0]; }
+  void scale_to_thousands(Mark mark);
+  void turn_to_text(Mark mark);
+
+  Column column_;
+  MarkSet decimals_;
+  MarkSet thousands_;
+  std::vector<bool> ambiguous_[2];  ///< by row, for each mark; may stop short of the last row
+};
+
+}  // namespace kilochain::io

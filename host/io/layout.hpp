@@ -1,0 +1,24 @@
+// Finds a table's delimiter, header and first row from the top of its file.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/io/records.hpp"
+#include "kilochain/table.hpp"
+
+namespace kilochain::io {
+
+struct Layout {
+  char delimiter = one_column;
+  std::vector<std::string> names;  ///< one for each cell of a row; empty where a column has none
+  bool named_by_comment = false;   ///< the names are a guess, taken from a '#' line
+  Position first_row;
+  std::size_t model_line = 0;  ///< the line that sets how many cells a row has
+};
+
+/// Throws InputError if there is no table, or if its layout is ambiguous.
+Layout find_layout(const std::string& file, std::string_view text, const ReadOptions& options);
+
+}  // namespace kilochain::io
