@@ -91,12 +91,13 @@ bool is_blank_word(std::string_view text) {
 
 }  // namespace
 
-Cell read_cell(std::string_view text) {
+Cell read_cell(std::string_view text, Mark likely) {
   if (text.empty()) return blank_cell;
-  const Cell cell = read_plain<Mark::point>(text);
+  const Cell cell =
+      likely == Mark::comma ? read_plain<Mark::comma>(text) : read_plain<Mark::point>(text);
   if (cell.kind != Cell::Kind::text) return cell;
   const char first = text.front();
-  if (is_digit(first) || first == '-' || first == '+' || first == ',' ||
+  if (is_digit(first) || first == '-' || first == '+' || first == ',' || first == '.' ||
       text.starts_with("\u2212")) {
     return read_formatted(text);
   }

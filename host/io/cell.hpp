@@ -26,13 +26,14 @@ struct Cell {
   bool is_numeric() const { return kind == Kind::number || kind == Kind::ambiguous; }
 };
 
-/// `text` must be trimmed.
-Cell read_cell(std::string_view text);
+/// `text` must be trimmed. `likely` is the decimal mark to try first; it changes only the speed.
+Cell read_cell(std::string_view text, Mark likely = Mark::point);
 
 /// Drops spaces, no-break spaces, tabs and line ends from both ends.
 inline std::string_view trim(std::string_view text) {
   const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  while (!text.empty()) {
+  const auto is_visible = [](unsigned char c) { return c > ' ' && c < 0x80; };
+  while (!text.empty() && !(is_visible(text.front()) && is_visible(text.back()))) {
     if (is_space(text.front())) {
       text.remove_prefix(1);
     } else if (is_space(text.back())) {

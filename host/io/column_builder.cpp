@@ -37,7 +37,8 @@ ColumnBuilder::ColumnBuilder(std::string name, std::size_t expected_rows)
 }
 
 void ColumnBuilder::add(std::string_view text) {
-  const Cell cell = read_cell(text);
+  const Cell cell = read_cell(text, last_decimal_);
+  if (cell.decimal != Mark::none) last_decimal_ = cell.decimal;
   const std::size_t row = column_.numbers_.size();
   column_.numbers_.push_back(cell.is_numeric() ? cell.value : not_a_number);
   switch (cell.kind) {

@@ -49,6 +49,7 @@ class ColumnBuilder {
   void turn_to_text(Mark mark);
 
   Column column_;
+  Mark last_decimal_ = Mark::point;
   MarkSet decimals_;
   MarkSet thousands_;
   std::vector<bool> ambiguous_[2];  ///< by row, for each mark; may stop short of the last row

@@ -1,4 +1,4 @@
-// Cuts delimited text into records and cells: in place, or with libcsv where a cell is quoted.
+// Cuts delimited text into records and cells: in place, or with libcsv where quotes matter.
 #include "host/io/records.hpp"
 
 #include <algorithm>
@@ -18,7 +18,16 @@ bool is_comment(std::string_view line) {
                       [line](std::string_view error) { return line.starts_with(error); });
 }
 
-bool is_quoted(std::string_view cell) { return cell.starts_with('"'); }
+/// Returns false at a quoted cell that holds a quote, a delimiter or a line break.
+bool strip_simple_quotes(std::vector<std::string_view>& cells) {
+  for (std::string_view& cell : cells) {
+    if (!cell.starts_with('"')) continue;
+    if (cell.find('"', 1) != cell.size() - 1) return false;
+    cell = trim(cell.substr(1, cell.size() - 2));
+  }
+  return true;
+}
+
 bool is_space(char c) { return c == ' ' || c == '\t'; }
 
 }  // namespace
@@ -45,7 +54,7 @@ const Record* RecordReader::next() {
   record_.is_comment = is_comment(line);
   if (record_.is_comment) line.remove_prefix(std::min(line.find_first_not_of("# "), line.size()));
   split(line);
-  if (std::any_of(record_.cells.begin(), record_.cells.end(), is_quoted)) split_quoted(line);
+  if (!strip_simple_quotes(record_.cells)) split_quoted(line);
   return &record_;
 }
 
