@@ -1,0 +1,115 @@
+// Maps each part of a Result to its keys in the JSON.
+#include "host/report/json.hpp"
+
+#include <fmt/core.h>
+
+#include <cstddef>
+#include <nlohmann/json.hpp>
+#include <vector>
+
+namespace kilochain {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+/// An object with a key for each item's name. Appends, as inserting would search every earlier key.
+template <class Item, class Function>
+Json by_name(const std::vector<Item>& items, Function value_of) {
+  Json::object_t object;
+  object.reserve(items.size());
+  for (const Item& item : items) object.emplace_back(item.name, value_of(item));
+  return object;
+}
+
+Json quantiles_json(const Estimate& estimate) {
+  Json quantiles;
+  for (std::size_t i = 0; i < quantile_percents.size(); ++i) {
+    quantiles[fmt::format("{:g}", quantile_percents[i])] = estimate.quantiles[i];
+  }
+  return quantiles;
+}
+
+Json estimate_json(const Estimate& estimate) {
+  return {{"mean", estimate.mean}, {"sd", estimate.sd}, {"quantiles", quantiles_json(estimate)}};
+}
+
+Json parameter_json(const Parameter& parameter) {
+  const Diagnostics& diagnostics = parameter.diagnostics;
+  return {{"mean", parameter.estimate.mean},
+          {"sd", parameter.estimate.sd},
+          {"mcse", diagnostics.mcse},
+          {"ess_bulk", diagnostics.ess_bulk},
+          {"ess_tail", diagnostics.ess_tail},
+          {"rhat", diagnostics.rhat},
+          {"nested_rhat", diagnostics.nested_rhat},
+          {"nested_p_value", diagnostics.nested_p_value},
+          {"quantiles", quantiles_json(parameter.estimate)},
+          {"derived", parameter.derived}};
+}
+
+Json rows_json(const Rows& rows) {
+  Json json{{"used", rows.used.size()}, {"skipped", rows.skipped}};
+  if (!rows.blanks.empty()) {
+    json["blank"] = by_name(rows.blanks, [](const BlankColumn& blank) { return blank.rows; });
+  }
+  return json;
+}
+
+Json components_json(const Result& result) {
+  const auto argument_json = [](const NamedEstimate& named) {
+    return estimate_json(named.estimate);
+  };
+  const auto used = static_cast<double>(result.rows.used.size());
+  Json components = Json::array();
+  for (const Component& component : result.components) {
+    components.push_back({{"family", component.family},
+                          {"weight", estimate_json(component.weight)},
+                          {"arguments", by_name(component.arguments, argument_json)},
+                          {"rows", component.rows},
+                          {"share", static_cast<double>(component.rows) / used}});
+  }
+  return components;
+}
+
+Json modes_json(const Result& result) {
+  Json modes = Json::array();
+  for (const Mode& mode : result.modes) {
+    std::size_t next = 0;
+    const auto next_mean = [&](const Parameter& /*parameter*/) { return mode.means.at(next++); };
+    modes.push_back({{"weight", mode.weight}, {"means", by_name(result.parameters, next_mean)}});
+  }
+  return modes;
+}
+
+Json sampling_json(const Sampling& sampling) {
+  return {{"seed", sampling.seed},
+          {"chains", sampling.chains},
+          {"draws_per_chain", sampling.draws_per_chain},
+          {"precision", sampling.precision},
+          {"divergences", sampling.divergences},
+          {"evaluations", sampling.evaluations},
+          {"leapfrog_steps", sampling.leapfrog_steps},
+          {"hmc_acceptance", sampling.hmc_acceptance},
+          {"jump_acceptance", sampling.jump_acceptance}};
+}
+
+}  // namespace
+
+std::string summary_json(const Result& result) {
+  Json json{
+      {"rows", rows_json(result.rows)},
+      {"device", result.sampling.device},
+      {"converged", result.converged},
+      {"interrupted", result.interrupted},
+      {"relabelled", result.relabelled},
+      {"warnings", result.warnings},
+      {"seconds", {{"compile", result.seconds.compile}, {"inference", result.seconds.inference}}},
+      {"sampling", sampling_json(result.sampling)},
+      {"parameters", by_name(result.parameters, parameter_json)}};
+  if (!result.components.empty()) json["components"] = components_json(result);
+  if (!result.modes.empty()) json["modes"] = modes_json(result);
+  // The library writes null for NaN and the infinities.
+  return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace kilochain

@@ -1,0 +1,27 @@
+// The folder that receives a fit's files.
+#pragma once
+
+#include <filesystem>
+
+#include "host/report/staged_file.hpp"
+#include "kilochain/result.hpp"
+#include "kilochain/table.hpp"
+
+namespace kilochain {
+
+class OutputFolder {
+ public:
+  /// Throws InputError unless the files could be written. Leaves nothing on the disk, so it can
+  /// be called before the work.
+  OutputFolder(std::filesystem::path path, Existing existing);
+
+  /// Creates the folder, summary.json and rows.csv. Neither file appears until both are complete.
+  /// Throws std::system_error on failure.
+  void write(const Result& result, const Table& table) const;
+
+ private:
+  std::filesystem::path path_;
+  Existing existing_;
+};
+
+}  // namespace kilochain

@@ -1,0 +1,36 @@
+// A file that appears whole or not at all.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string_view>
+
+namespace kilochain {
+
+/// What to do about a file that is already there.
+enum class Existing : std::uint8_t { keep, replace };
+
+/// Writes under a hidden name beside the target, and removes that unless it is published.
+/// Every failure throws std::system_error, with the target's name and the system's reason.
+class StagedFile {
+ public:
+  explicit StagedFile(std::filesystem::path target);
+  ~StagedFile();
+  StagedFile(const StagedFile&) = delete;
+  StagedFile& operator=(const StagedFile&) = delete;
+
+  void write(std::string_view bytes);
+  /// Waits for the disk, since some file systems report only then that they are full.
+  void finish();
+  /// Renames the finished file to the target. Keeping an existing target is a failure.
+  void publish(Existing existing);
+
+ private:
+  [[noreturn]] void fail(int error) const;
+
+  std::filesystem::path target_;
+  std::filesystem::path hidden_;
+  int descriptor_ = -1;
+};
+
+}  // namespace kilochain

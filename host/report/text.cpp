@@ -1,0 +1,170 @@
+// Writes each section of the readable summary.
+#include "host/report/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <vector>
+
+#include "host/report/grid.hpp"
+#include "host/report/numbers.hpp"
+
+namespace kilochain {
+namespace {
+
+/// More columns than this would not fit a terminal. The JSON lists every mode.
+constexpr std::size_t most_modes_shown = 6;
+
+std::string percent(double fraction) {
+  if (fraction > 0 && fraction < 0.0005) return "<0.1%";
+  if (fraction < 1 && fraction >= 0.9995) return ">99.9%";
+  return fmt::format("{:.1f}%", 100 * fraction);
+}
+
+std::string ess_text(double ess) {
+  return std::isfinite(ess) ? with_commas(static_cast<std::uint64_t>(std::max(ess, 0.0))) : "-";
+}
+
+std::string rhat_text(double rhat) {
+  if (std::isnan(rhat)) return "-";
+  return rhat < 100 ? fmt::format("{:.3f}", rhat) : ">100";
+}
+
+std::string rows_section(const Rows& rows, const Table& table) {
+  std::string text =
+      fmt::format("{}: {} used", printable(table.name()), counted(rows.used.size(), "row"));
+  if (rows.skipped > 0) text += fmt::format(", {} skipped", with_commas(rows.skipped));
+  text += '\n';
+  for (const BlankColumn& blank : rows.blanks) {
+    text +=
+        fmt::format("  '{}' is blank in {}\n", printable(blank.name), counted(blank.rows, "row"));
+  }
+  return text;
+}
+
+/// Heavy tails inflate the sd, whose digits would then round the quantiles away.
+Digits quantile_digits(const Estimate& estimate) {
+  const auto& [lowest, low, median, high, highest] = estimate.quantiles;
+  const double spread = high / 2 - low / 2;
+  if (spread > 0 && spread < estimate.sd / 4) return {median, spread};
+  return {estimate.mean, estimate.sd};
+}
+
+std::vector<std::string> parameter_line(const Parameter& parameter) {
+  const Estimate& estimate = parameter.estimate;
+  const Diagnostics& diagnostics = parameter.diagnostics;
+  const Digits moment(estimate.mean, estimate.sd);
+  const Digits quantile = quantile_digits(estimate);
+  return {parameter.name,
+          moment(estimate.mean),
+          moment(estimate.sd),
+          quantile(estimate.quantiles.front()),
+          quantile(estimate.quantiles[quantile_percents.size() / 2]),
+          quantile(estimate.quantiles.back()),
+          ess_text(diagnostics.ess_bulk),
+          ess_text(diagnostics.ess_tail),
+          rhat_text(diagnostics.rhat)};
+}
+
+std::string parameters_section(const std::vector<Parameter>& parameters) {
+  Grid grid{
+      {"parameter", "mean", "sd", "2.5%", "median", "97.5%", "bulk ESS", "tail ESS", "R-hat"}};
+  for (const Parameter& parameter : parameters) grid.push_back(parameter_line(parameter));
+  return lay_out(grid, "<");
+}
+
+std::string components_section(const Result& result) {
+  if (result.components.empty()) return "";
+  const auto used = static_cast<double>(std::max<std::size_t>(result.rows.used.size(), 1));
+  Grid grid{{"component", "rows", "share", "weight", "family"}};
+  for (std::size_t index = 0; index < result.components.size(); ++index) {
+    const Component& component = result.components[index];
+    grid.push_back({std::to_string(index), with_commas(component.rows),
+                    percent(static_cast<double>(component.rows) / used),
+                    with_error(component.weight.mean, component.weight.sd), component.family});
+    for (const auto& [name, estimate] : component.arguments) {
+      grid.back().push_back(fmt::format("{} {}", name, with_error(estimate.mean, estimate.sd)));
+    }
+  }
+  return lay_out(grid, "<>><<<<<");
+}
+
+std::string relabelling_section(const Result& result) {
+  if (!result.relabelled) return "";
+  return "Swapping the components leaves the likelihood unchanged, so draws were relabelled to one "
+         "order.\n";
+}
+
+std::string modes_section(const Result& result) {
+  if (result.modes.size() < 2) return "";
+  const std::size_t shown = std::min(result.modes.size(), most_modes_shown);
+  Grid grid{{"mode"}, {"probability"}};
+  for (const Parameter& parameter : result.parameters) grid.push_back({parameter.name});
+  for (std::size_t index = 0; index < shown; ++index) {
+    const Mode& mode = result.modes[index];
+    grid[0].push_back(std::to_string(index));
+    grid[1].push_back(percent(mode.weight));
+    for (std::size_t i = 0; i < std::min(mode.means.size(), result.parameters.size()); ++i) {
+      // The pooled sd spans the modes, and each is narrower than that.
+      const Estimate& pooled = result.parameters[i].estimate;
+      grid[i + 2].push_back(Digits(pooled.mean, pooled.sd / 10)(mode.means[i]));
+    }
+  }
+  return fmt::format(
+      "The posterior has {} separate modes, which the table above pools. Means within {}:\n{}",
+      result.modes.size(),
+      shown < result.modes.size() ? fmt::format("the {} heaviest", shown) : "each",
+      lay_out(grid, "<"));
+}
+
+std::string warnings_section(const std::vector<std::string>& warnings) {
+  std::string text;
+  for (const std::string& warning : warnings)
+    text += fmt::format("Warning: {}\n", printable(warning));
+  return text;
+}
+
+std::string verdict(const Result& result) {
+  if (result.interrupted) return "Interrupted: the draws are real, but the run is incomplete.";
+  if (!result.converged) return "NOT CONVERGED: do not rely on these numbers.";
+  double least = std::numeric_limits<double>::quiet_NaN();
+  for (const Parameter& parameter : result.parameters) {
+    if (!parameter.derived) least = std::fmin(least, parameter.diagnostics.ess_bulk);
+  }
+  if (std::isnan(least)) return "Converged.";
+  return fmt::format(
+      "Converged: the chains agree, with at least {} effective draws of each parameter.",
+      ess_text(least));
+}
+
+std::string duration(double seconds) {
+  if (seconds < 1) return fmt::format("{:.{}f} ms", 1000 * seconds, seconds < 0.01 ? 1 : 0);
+  return fmt::format("{:.1f} s", seconds);
+}
+
+std::string closing_section(const Result& result) {
+  const Sampling& run = result.sampling;
+  return fmt::format("{} of {} on {}, seed {}, {}: {} to fit, {} to compile.\n{}\n",
+                     counted(run.chains, "chain"), counted(run.draws_per_chain, "draw"), run.device,
+                     run.seed, counted(run.divergences, "divergence"),
+                     duration(result.seconds.inference), duration(result.seconds.compile),
+                     verdict(result));
+}
+
+}  // namespace
+
+std::string summary_text(const Result& result, const Table& table) {
+  std::string text = rows_section(result.rows, table);
+  for (const std::string& section :
+       {parameters_section(result.parameters), modes_section(result), components_section(result),
+        relabelling_section(result), warnings_section(result.warnings), closing_section(result)}) {
+    if (!section.empty()) text.append("\n").append(section);
+  }
+  return text;
+}
+
+}  // namespace kilochain
