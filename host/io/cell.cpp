@@ -25,10 +25,10 @@ template <Mark Decimal>
 Cell read_plain(std::string_view text) {
   constexpr char mark = Decimal == Mark::point ? '.' : ',';
   constexpr fast_float::parse_options options(fast_float::chars_format::general, mark);
-  const char* end = text.data() + text.size();
+  const char* begin = text.data();
+  const char* end = begin + text.size();
   double value = 0;
-  if (fast_float::from_chars_advanced(text.data(), end, value, options).ptr != end)
-    return text_cell;
+  if (fast_float::from_chars_advanced(begin, end, value, options).ptr != end) return text_cell;
   // An overflow, such as the identifier 12e4567, ends in a digit.
   if (!std::isfinite(value)) return is_digit(text.back()) ? text_cell : blank_cell;
   if (could_group_thousands(text, mark)) return {value, Cell::Kind::ambiguous, Decimal};
@@ -50,7 +50,7 @@ std::string_view first_separator(std::string_view text) {
 Cell read_grouped(std::string_view text) {
   const std::string_view separator = first_separator(text);
   if (separator.empty()) return text_cell;
-  std::string digits(text.data(), separator.data());
+  std::string digits(text.substr(0, text.find(separator)));
   text.remove_prefix(digits.size());
   while (text.starts_with(separator)) {
     text.remove_prefix(separator.size());
