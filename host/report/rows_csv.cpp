@@ -46,6 +46,7 @@ const Column* first_text_column(const Table& table) {
 
 std::string header(const Column* label, std::size_t components) {
   std::vector<std::string> results;
+  results.reserve(components + 1);
   for (std::size_t i = 0; i < components; ++i) results.push_back('p' + std::to_string(i));
   if (components > 0) results.emplace_back("component");
 
