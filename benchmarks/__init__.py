@@ -1,0 +1,1 @@
+"""Timings of kilochain beside other samplers."""

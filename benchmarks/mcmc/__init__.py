@@ -1,0 +1,1 @@
+"""The MCMC peers of `benchmarks.fit`, a module to a library."""

@@ -1,0 +1,1 @@
+"""The nested-sampling peers of `benchmarks.evidence`."""
