@@ -33,7 +33,9 @@ def peer_settings(peer: str, model: str) -> dict[str, Any]:
     if peer == "nautilus":
         # An effective sample of n gives ln Z to 1 / sqrt(n).
         n_eff = math.ceil(TARGET_ERROR**-2 / CORES)
-        return {"n_live": 300, "n_networks": 1, "n_batch": 300, "n_eff": n_eff}
+        # A few hundred live points lose the outlier model's needle.
+        search = {"n_live": 1500, "f_live": 1e-6} if model == "outliers" else {"n_live": 300}
+        return {**search, "n_networks": 1, "n_batch": 300, "n_eff": n_eff}
     # Uniform draws from ellipsoids are quickest in three dimensions, and stall in more.
     if model == "outliers":
         return {"nlive": 250, "sample": "unif", "bootstrap": 0, "enlarge": 1.25}

@@ -29,15 +29,13 @@ class Result:
 
     @property
     def median(self) -> Measurement:
-        return sorted(self.runs, key=lambda run: run.rate)[(len(self.runs) - 1) // 2]
+        """Of the runs that reached the target, if any did."""
+        runs = [run for run in self.runs if not run.scaled] or self.runs
+        return sorted(runs, key=lambda run: run.rate)[(len(runs) - 1) // 2]
 
     @property
     def name(self) -> str:
         return self.entrant.peer.name if self.entrant else "kilochain"
-
-    @property
-    def ran_in_full(self) -> bool:
-        return any(not run.scaled for run in self.runs)
 
 
 class Contest:
@@ -71,7 +69,7 @@ class Contest:
         rerun = set()
         while results:
             fastest = max(results, key=lambda entrant: results[entrant].median.rate)
-            if results[fastest].ran_in_full or fastest in rerun:
+            if not results[fastest].median.scaled or fastest in rerun:
                 break
             results[fastest] = self._time_peer(fastest, in_full)
             rerun.add(fastest)

@@ -39,7 +39,7 @@ def run_for_json(command: Sequence[str], environment: Mapping[str, str]) -> Repl
     seconds = time.perf_counter() - began
     if done.returncode != 0:
         raise BenchmarkError(
-            f"{' '.join(command)} exited with status {done.returncode}:\n{done.stderr[-3000:]}"
+            f"{' '.join(command[:3])} exited with status {done.returncode}:\n{done.stderr[-3000:]}"
         )
     return Reply(json.loads(done.stdout), seconds)
 

@@ -17,7 +17,7 @@ def build_model(problem: Problem) -> Any:
         w = pm.Beta("w", 1, 1)
         mu = pm.Normal("mu", np.array(PRIOR_CENTRES), PRIOR_SCALE)
         sigma = pm.HalfNormal("sigma", PRIOR_SCALE, shape=2)
-        # Written out, the rows fuse into one loop, as those of pm.NormalMixture do not.
+        # Summing densities takes fewer transcendentals than pm.NormalMixture's log-sum-exp.
         densities = sum(
             weight / sigma[k] * pm.math.exp(-0.5 * ((values - mu[k]) / sigma[k]) ** 2)
             for k, weight in enumerate([1 - w, w])

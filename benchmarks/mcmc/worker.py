@@ -43,11 +43,7 @@ def measure(sampler: Sampler, draws: int, seed: int, target_ess: int) -> Measure
 
 
 def measure_repeatedly(sampler: Sampler, chains: int, plan: Plan) -> list[Measurement]:
-    """Runs to the target, each sized from the one before; or one shorter run that fits the budget.
-
-    A run that just misses the target still counts, scaled, since dropping it would leave only
-    the lucky ones.
-    """
+    """Runs to the target, each sized from the one before; or one shorter run within the budget."""
     last = measure(sampler, max(FEWEST_DRAWS, PILOT_DRAWS // chains), 0, plan.target_ess)
     runs: list[Measurement] = []
     left = plan.budget - last.warmup_seconds - last.sampling_seconds
