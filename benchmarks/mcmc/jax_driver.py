@@ -14,6 +14,13 @@ from benchmarks.mcmc.problem import Problem, Run, Settings, constrain
 BLOCK = 1024  # draws per call; the count within a call is dynamic, so one compilation serves all
 
 
+def require_device() -> None:
+    try:
+        jax.devices()
+    except (AssertionError, RuntimeError) as error:
+        raise SystemExit(f"JAX finds no {jax.config.jax_platforms} device. {error}") from error
+
+
 def device_count(settings: Settings) -> int:
     """One GPU, or as many cores as divide the chains evenly."""
     available = jax.local_device_count() if jax.default_backend() == "cpu" else 1

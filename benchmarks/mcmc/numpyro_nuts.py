@@ -10,11 +10,12 @@ import jax.numpy as jnp
 from numpyro.infer.hmc import hmc
 
 from benchmarks.mcmc.jax_density import log_density
-from benchmarks.mcmc.jax_driver import JaxSampler, device_count
+from benchmarks.mcmc.jax_driver import JaxSampler, device_count, require_device
 from benchmarks.mcmc.problem import Problem, Sampler, Settings
 
 
 def build(problem: Problem, settings: Settings) -> Sampler:
+    require_device()
     density = log_density(problem)
     initialise, transition = hmc(lambda position: -density(position), algo="NUTS")
 
