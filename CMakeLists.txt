@@ -12,10 +12,28 @@ endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CUDA_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+if(KILOCHAIN_CUDA)
+  find_package(CUDAToolkit 12.8 QUIET)
+endif()
+if(KILOCHAIN_CUDA AND CUDAToolkit_FOUND)
+  set(KILOCHAIN_HAS_CUDA ON)
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  # Machine code for Ampere and Hopper, and PTX for other cards from Turing on.
+  set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90 CACHE STRING "")
+  set(CMAKE_CUDA_FLAGS_RELEASE "-O2 -DNDEBUG")
+  enable_language(CUDA)
+  set(CMAKE_CUDA_STANDARD 20)
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20) # which CMake knows from 3.25.2 on
+  message(STATUS "Building for the CPU and for CUDA ${CUDAToolkit_VERSION}")
+else()
+  message(STATUS "Building for the CPU alone")
+endif()
 
 find_package(Boost REQUIRED)
 find_package(Eigen3 3.4 REQUIRED NO_MODULE)
@@ -26,9 +44,13 @@ find_package(TBB REQUIRED)
 add_library(kilochain_common INTERFACE)
 target_include_directories(kilochain_common INTERFACE ${PROJECT_SOURCE_DIR}
                                                       ${PROJECT_SOURCE_DIR}/include)
-set(host_flags -march=${KILOCHAIN_ARCH} -fno-math-errno -ffp-contract=fast -Wall -Wextra
+set(host_flags -march=${KILOCHAIN_ARCH} -fno-math-errno -ffp-contract=fast -fopenmp-simd -Wall -Wextra
+               # GCC 12 finds these in its own AVX-512 intrinsics.
+               $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> -Wno-uninitialized
                $<$<BOOL:${KILOCHAIN_WERROR}>:-Werror>)
-target_compile_options(kilochain_common INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>")
+set(cuda_flags $<$<BOOL:${KILOCHAIN_WERROR}>:--Werror=all-warnings>)
+target_compile_options(kilochain_common INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${host_flags}>"
+                                                  "$<$<COMPILE_LANGUAGE:CUDA>:${cuda_flags}>")
 target_link_libraries(kilochain_common INTERFACE fmt::fmt)
 
 if(KILOCHAIN_TESTS)

@@ -1,7 +1,3 @@
-if(NOT TARGET kilochain_fit)
-  return()
-endif()
-
 find_package(CLI11 2.1 REQUIRED)
 
 add_executable(kilochain_cli console.cpp fit_command.cpp main.cpp signals.cpp)

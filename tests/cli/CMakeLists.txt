@@ -1,7 +1,3 @@
-if(NOT TARGET kilochain_cli)
-  return()
-endif()
-
 find_package(nlohmann_json 3.10 REQUIRED)
 
 kilochain_test(cli SOURCES cli_test.cpp LIBRARIES kilochain_common nlohmann_json::nlohmann_json)

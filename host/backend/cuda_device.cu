@@ -1,0 +1,176 @@
+// The GPU: one thread to a chain, and one launch to a stage, all on one stream.
+#include <cuda_runtime.h>
+#include <thrust/system/cuda/execution_policy.h>
+
+#include <stdexcept>
+#include <string>
+#include <type_traits>
+
+#include "host/backend/device.hpp"
+#include "host/backend/nvrtc.hpp"
+#include "kernels/grid.hpp"
+#include "kernels/population.hpp"
+
+namespace kilochain {
+namespace {
+
+using kernels::Chains;
+using kernels::grid_block_threads;
+
+void check(cudaError_t status, const char* call) {
+  if (status != cudaSuccess) {
+    throw std::runtime_error(std::string("CUDA failed in ") + call + ": " + cudaGetErrorString(status));
+  }
+}
+
+#define KILOCHAIN_CUDA(call) check(call, #call)
+
+template <class Stage>
+__global__ void __launch_bounds__(grid_block_threads) run_stage(Stage stage, Chains chains) {
+  if (const int chain = kernels::this_thread().index(); chain < chains.count) {
+    stage.template run<double>(chains, chain);
+  }
+}
+
+dim3 blocks_for(int count, int tiles = 1) {
+  const kernels::GridShape shape = kernels::grid_for(count, tiles);
+  return {static_cast<unsigned>(shape.blocks), static_cast<unsigned>(shape.tiles)};
+}
+
+int current_architecture() {
+  int device = 0;
+  int major = 0;
+  int minor = 0;
+  KILOCHAIN_CUDA(cudaGetDevice(&device));
+  KILOCHAIN_CUDA(cudaDeviceGetAttribute(&major, cudaDevAttrComputeCapabilityMajor, device));
+  KILOCHAIN_CUDA(cudaDeviceGetAttribute(&minor, cudaDevAttrComputeCapabilityMinor, device));
+  return 10 * major + minor;
+}
+
+/// Owns a handle. Releasing one can only fail after an earlier failure, which has been reported.
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
+
+class CudaDevice final : public Device {
+ public:
+  explicit CudaDevice(const std::string& source) : cubin_(cached_cubin(source, current_architecture())) {
+    cudaStream_t stream = nullptr;
+    KILOCHAIN_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    stream_.reset(stream);
+    cudaLibrary_t library = nullptr;
+    KILOCHAIN_CUDA(cudaLibraryLoadData(&library, cubin_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+    library_.reset(library);
+    prepare_ = kernel("kilochain_prepare");
+    rows32_ = kernel("kilochain_rows32");
+    rows64_ = kernel("kilochain_rows64");
+    finish_ = kernel("kilochain_finish");
+    memberships_ = kernel("kilochain_memberships");
+  }
+
+  ~CudaDevice() override { cudaStreamSynchronize(stream()); }
+
+  std::string_view name() const override { return "cuda"; }
+  Geometry geometry() const override { return gpu_geometry; }
+
+  std::shared_ptr<void> allocate(std::size_t bytes) override {
+    void* address = nullptr;
+    KILOCHAIN_CUDA(cudaMallocAsync(&address, bytes, stream()));
+    std::shared_ptr<void> memory(address, [on = stream()](void* held) { cudaFreeAsync(held, on); });
+    zero(address, bytes);
+    return memory;
+  }
+
+  void zero(void* memory, std::size_t bytes) override {
+    KILOCHAIN_CUDA(cudaMemsetAsync(memory, 0, bytes, stream()));
+  }
+
+  /// The source is pageable, so it has been staged, and may be reused, when this returns.
+  void upload(void* to, const void* from, std::size_t bytes) override {
+    KILOCHAIN_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream()));
+  }
+
+  void download(void* to, const void* from, std::size_t bytes) override {
+    KILOCHAIN_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream()));
+    KILOCHAIN_CUDA(cudaStreamSynchronize(stream()));
+  }
+
+  void run(const Chains& chains, std::span<const kernels::Stage> stages, int /*rows_each*/) override {
+    for (const kernels::Stage& stage : stages) {
+      std::visit([&](const auto& chosen) { this->launch(chains, chosen); }, stage);
+    }
+  }
+
+  void resample(const kernels::Resampling& step) override {
+    kernels::resample(thrust::cuda::par_nosync.on(stream()), step);
+  }
+
+  void pool(const kernels::Pooling& step) override {
+    kernels::pool(thrust::cuda::par_nosync.on(stream()), step);
+  }
+
+  void sum_memberships(const kernels::MembershipCall& call, int rows) override {
+    launch_generated(memberships_, call, rows);
+  }
+
+ private:
+  cudaStream_t stream() const { return stream_.get(); }
+
+  cudaKernel_t kernel(const char* name) const {
+    cudaKernel_t found = nullptr;
+    KILOCHAIN_CUDA(cudaLibraryGetKernel(&found, library_.get(), name));
+    return found;
+  }
+
+  template <class Stage>
+  void launch(const Chains& chains, const Stage& stage) {
+    run_stage<<<blocks_for(chains.count), grid_block_threads, 0, stream()>>>(stage, chains);
+    KILOCHAIN_CUDA(cudaGetLastError());
+  }
+
+  void launch(const Chains& chains, const kernels::Evaluate& stage) {
+    const kernels::DensityCall& call = stage.call;
+    launch_generated(prepare_, call, chains.count);
+    if (!stage.rows) return;
+    launch_generated(call.single ? rows32_ : rows64_, call, chains.count, call.tiles);
+    launch_generated(finish_, call, chains.count);
+  }
+
+  template <class Call>
+  void launch_generated(cudaKernel_t generated, Call call, int count, int tiles = 1) {
+    void* arguments[] = {&call, &count};
+    KILOCHAIN_CUDA(cudaLaunchKernel(static_cast<const void*>(generated), blocks_for(count, tiles),
+                                    dim3(grid_block_threads), arguments, 0, stream()));
+  }
+
+  std::string cubin_;  ///< kernels are loaded from it lazily, so it outlives the library
+  Owned<cudaStream_t> stream_{nullptr, cudaStreamDestroy};
+  Owned<cudaLibrary_t> library_{nullptr, cudaLibraryUnload};
+  cudaKernel_t prepare_ = nullptr;
+  cudaKernel_t rows32_ = nullptr;
+  cudaKernel_t rows64_ = nullptr;
+  cudaKernel_t finish_ = nullptr;
+  cudaKernel_t memberships_ = nullptr;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> open_cuda(const std::string& source) { return std::make_unique<CudaDevice>(source); }
+
+std::string why_no_cuda() {
+  int driver = 0;
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "no NVIDIA driver is installed";
+  int devices = 0;
+  if (const cudaError_t status = cudaGetDeviceCount(&devices); status != cudaSuccess) {
+    return cudaGetErrorString(status);
+  }
+  if (devices == 0) return "there is no NVIDIA GPU";
+  cudaFuncAttributes attributes{};
+  if (const cudaError_t status = cudaFuncGetAttributes(&attributes, run_stage<kernels::Copy>);
+      status != cudaSuccess) {
+    cudaGetLastError();
+    return cudaGetErrorString(status);
+  }
+  return why_no_nvrtc();
+}
+
+}  // namespace kilochain

@@ -1,0 +1,56 @@
+// Where a compiled density and the samplers' stages run. Inference sees no more of a device.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "kernels/stages.hpp"
+
+namespace kilochain {
+
+/// How a kind of device likes its work divided. It never depends on thread counts or timings, so
+/// that results do not either.
+struct Geometry {
+  int short_table_chains;
+  int long_table_chains;
+  int search_width;    ///< how many times more starts and particles it runs than a CPU
+  int tile_rows;       ///< a tile should hold at least this many
+  int parallel_tasks;  ///< chains times tiles need be no more than this
+};
+
+inline constexpr Geometry cpu_geometry{64, 64, 1, 2048, 1 << 14};
+inline constexpr Geometry gpu_geometry{4096, 2048, 8, 64, 1 << 18};
+
+/// Calls take effect in order, and may return before the work is done; `download` waits for it.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  virtual std::string_view name() const = 0;
+  virtual Geometry geometry() const = 0;
+
+  /// Zeroed. The memory must be released before the device is.
+  virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
+  virtual void zero(void* memory, std::size_t bytes) = 0;
+  virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
+  virtual void download(void* to, const void* from, std::size_t bytes) = 0;
+
+  /// `rows_each` is the number of rows in one evaluation, as a guide to the cost.
+  virtual void run(const kernels::Chains& chains, std::span<const kernels::Stage> stages,
+                   int rows_each) = 0;
+  virtual void resample(const kernels::Resampling& step) = 0;
+  virtual void pool(const kernels::Pooling& step) = 0;
+  virtual void sum_memberships(const kernels::MembershipCall& call, int rows) = 0;
+};
+
+/// `source` defines the struct `Generated`; these compile it, or find it in the cache.
+std::unique_ptr<Device> open_cpu(const std::string& source);
+std::unique_ptr<Device> open_cuda(const std::string& source);
+
+/// Why `open_cuda` cannot work here, or "" if it can.
+std::string why_no_cuda();
+
+}  // namespace kilochain

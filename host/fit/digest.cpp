@@ -1,0 +1,178 @@
+#include "host/fit/digest.hpp"
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "host/diagnostics/summary.hpp"
+
+namespace kilochain {
+namespace {
+
+using Eigen::Index;
+
+/// A row's probability varies from draw to draw by about 3 / sqrt(rows) at most, so long tables
+/// need few draws to fix it to 0.003.
+Index membership_draws(Index rows) { return std::clamp<Index>(2'000'000 / rows, 256, 4096); }
+
+/// Modes lighter than this are not listed.
+constexpr double least_mode_weight = 0.002;
+
+std::vector<double> chain_after_chain(const double* draws, Index count, int chains) {
+  std::vector<double> ordered(count);
+  Eigen::Map<Eigen::MatrixXd>(ordered.data(), count / chains, chains) =
+      Eigen::Map<const Eigen::MatrixXd>(draws, chains, count / chains).transpose();
+  return ordered;
+}
+
+}  // namespace
+
+Digest::Digest(model::TableModel& model, const Labellings& labellings, const Draws& draws, const Options& options)
+    : model_(model), chains_(draws.chains), points_(labellings.unfolded(draws.positions, draws.labellings)) {
+  if (!options.relabel) {
+    RandomEngine random(options.seed, Stream::labels);
+    points_ = labellings.scattered(points_, random);
+  }
+  as_drawn_ = model.parameters_at(points_);
+  model::ParameterValues reported = as_drawn_;
+  if (model.specification().reported_mixture() != nullptr) {
+    assignment_ = assign_labels(model, as_drawn_);
+    relabelled_ = options.relabel && !model.exchanges().empty();
+    if (relabelled_) relabel(model, assignment_, reported);
+  }
+  model::Interpreter drawn = model.at(reported);
+  summarise(drawn);
+}
+
+void Digest::summarise(model::Interpreter& drawn) {
+  const Index count = points_.rows();
+  std::vector<int> nodes;
+  for (const model::Quantity& quantity : model_.specification().quantities) {
+    const model::Domain domain = quantity.value->domain;
+    const model::Values values = drawn(quantity.value, count, model_.selection().size(domain));
+    for (Index item = 0; item < values.cols(); ++item) {
+      Parameter& parameter = parameters_.emplace_back();
+      parameter.name = domain == model::whole
+                           ? quantity.name
+                           : fmt::format("{}[{}]", quantity.name,
+                                         model_.selection().groupings[domain - model::first_grouping].labels[item]);
+      parameter.derived = quantity.derived;
+      parameter.draws = chain_after_chain(values.col(item).data(), count, chains_);
+      nodes.push_back(quantity.value.id);
+    }
+  }
+  const Summariser summariser({chains_, static_cast<int>(count / chains_), superchain_count});
+  tbb::parallel_for(std::size_t{0}, parameters_.size(), [&](std::size_t i) {
+    const Summary summary = summariser(parameters_[i].draws);
+    parameters_[i].estimate = summary.estimate;
+    parameters_[i].diagnostics = summary.diagnostics;
+  });
+  for (std::size_t i = 0; i < nodes.size(); ++i) known_[nodes[i]] = parameters_[i].estimate;
+}
+
+std::vector<Component> Digest::components() {
+  const model::Distribution& mixture = model_.specification().reported_mixture()->distribution;
+  const auto values = component_values(mixture);
+  model::Interpreter drawn = model_.at(as_drawn_);
+  const auto estimate = [&](Index label, std::size_t which) {
+    const auto moved = [&](const model::Exchange& exchange) { return std::ranges::count(exchange.components, label) > 0; };
+    const auto known = known_.find(values[label][which].expression.id);
+    if (relabelled_ && known != known_.end() && std::ranges::any_of(model_.exchanges(), moved)) return known->second;
+    std::vector<const model::Values*> sources;
+    for (const auto& own : values) sources.push_back(which < own.size() ? &drawn(own[which].expression) : nullptr);
+    std::vector<double> draws(assignment_.rows());
+    for (Index draw = 0; draw < assignment_.rows(); ++draw) {
+      const model::Values& source = *sources[assignment_(draw, label)];
+      draws[draw] = source(source.size() == 1 ? 0 : draw);
+    }
+    return estimate_of(draws);
+  };
+  std::vector<Component> components;
+  for (Index label = 0; label < std::ssize(values); ++label) {
+    Component& component = components.emplace_back();
+    component.family = mixture.components[label].name();
+    component.weight = estimate(label, 0);
+    for (std::size_t which = 1; which < values[label].size(); ++which) {
+      component.arguments.push_back({std::string(values[label][which].name), estimate(label, which)});
+    }
+  }
+  return components;
+}
+
+void Digest::classify(Target& target, const std::vector<int>& packed_row_of, bool single_precision, Result& result) {
+  if (assignment_.size() == 0) return;
+  result.components = components();
+  const Index count = assignment_.cols();
+  const Index draws = std::min(points_.rows(), membership_draws(std::ssize(packed_row_of)));
+  Points chosen(draws, points_.cols());
+  std::vector<int> labels(draws * count);
+  for (Index i = 0; i < draws; ++i) {
+    // Evenly through the run, and through every chain in turn.
+    const Index draw = i * points_.rows() / draws / chains_ * chains_ + i % chains_;
+    chosen.row(i) = points_.row(draw);
+    for (int label = 0; label < count; ++label) labels[i * count + assignment_(draw, label)] = label;
+  }
+  Eigen::MatrixXd totals = Eigen::MatrixXd::Zero(target.rows(Extent::all_rows).row_count, count);
+  const Index batch = std::min<Index>(draws, 512);
+  Population population(target, Extent::all_rows, static_cast<int>(batch));
+  population.use_single_precision(single_precision);
+  for (Index first = 0; first < draws; first += batch) {
+    const Index size = std::min(batch, draws - first);
+    totals += population.sum_memberships(chosen.middleRows(first, size),
+                                         {labels.begin() + first * count, labels.begin() + (first + size) * count});
+  }
+  totals.array().colwise() /= totals.rowwise().sum().array().eval();
+
+  Rows& rows = result.rows;
+  rows.probabilities.reserve(packed_row_of.size() * count);
+  for (const int row : packed_row_of) {
+    Index likeliest = 0;
+    for (Index k = 0; k < count; ++k) {
+      rows.probabilities.push_back(static_cast<float>(totals(row, k)));
+      likeliest = totals(row, k) > totals(row, likeliest) ? k : likeliest;
+    }
+    rows.component.push_back(static_cast<std::uint8_t>(likeliest));
+    ++result.components[likeliest].rows;
+  }
+}
+
+/// Two parts are one mode if they share draws, or if they differ only in their labelling.
+std::vector<Mode> Digest::modes(const Proposal& metric, const Draws& draws) const {
+  const Index parts = std::ssize(metric.components);
+  if (parts == 1) return {};
+  const Eigen::MatrixXd shares = metric.responsibilities(draws.positions);
+  const Eigen::VectorXd weights = shares.colwise().mean();
+  const Eigen::MatrixXd shared = shares.transpose() * shares / shares.rows();
+  Eigen::MatrixXd values(shares.rows(), std::ssize(parameters_));
+  for (Index i = 0; i < values.cols(); ++i) {
+    values.col(i) = Eigen::Map<const Eigen::MatrixXd>(parameters_[i].draws.data(), values.rows() / chains_, chains_).transpose().reshaped();
+  }
+  const Eigen::MatrixXd sums = shares.transpose() * values / shares.rows();
+  const Eigen::MatrixXd means = weights.cwiseInverse().asDiagonal() * sums;
+  const auto alike = [&](Index a, Index b) {
+    const Eigen::ArrayXd variances = shares.col(a).transpose() * (values.rowwise() - means.row(a)).cwiseAbs2() / shares.col(a).sum();
+    return ((means.row(a) - means.row(b)).transpose().array().square() <= variances).all();
+  };
+  Eigen::ArrayXi mode_of = Eigen::ArrayXi::LinSpaced(parts, 0, static_cast<int>(parts) - 1);
+  for (Index a = 0; a < parts; ++a) {
+    for (Index b = a + 1; b < parts; ++b) {
+      if (shared(a, b) > 0.02 * std::min(weights(a), weights(b)) || (alike(a, b) && alike(b, a))) {
+        mode_of = (mode_of == int{mode_of(b)}).select(int{mode_of(a)}, mode_of);
+      }
+    }
+  }
+  std::vector<Mode> modes;
+  for (int mode = 0; mode < parts; ++mode) {
+    const Eigen::RowVectorXd member = (mode_of == mode).cast<double>();
+    const double weight = member.dot(weights);
+    const Eigen::RowVectorXd mean = member * sums / weight;
+    if (weight >= least_mode_weight) modes.push_back({weight, {mean.begin(), mean.end()}});
+  }
+  std::ranges::sort(modes, std::greater(), &Mode::weight);
+  if (modes.size() == 1) modes.clear();
+  return modes;
+}
+
+}  // namespace kilochain

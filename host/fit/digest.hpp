@@ -1,0 +1,37 @@
+// Turns the chains' draws into the parts of a Result.
+#pragma once
+
+#include "host/fit/relabel.hpp"
+#include "host/inference/sampler.hpp"
+
+namespace kilochain {
+
+class Digest {
+ public:
+  /// Relabels the draws, computes the derived quantities, and summarises all that is reported.
+  Digest(model::TableModel& model, const Labellings& labellings, const Draws& draws, const Options& options);
+
+  std::vector<Parameter>& parameters() { return parameters_; }
+  const std::vector<Parameter>& parameters() const { return parameters_; }
+  bool relabelled() const { return relabelled_; }
+
+  /// For a mixture: the table of components, and each used row's probabilities.
+  void classify(Target& target, const std::vector<int>& packed_row_of, bool single_precision, Result& result);
+  /// The parts of `metric` that the draws show to be separate, if there are several.
+  std::vector<Mode> modes(const Proposal& metric, const Draws& draws) const;
+
+ private:
+  void summarise(model::Interpreter& drawn);
+  std::vector<Component> components();
+
+  model::TableModel& model_;
+  int chains_;
+  Points points_;  ///< in the model's coordinates, as drawn
+  model::ParameterValues as_drawn_;
+  Assignment assignment_;
+  bool relabelled_ = false;
+  std::vector<Parameter> parameters_;
+  std::map<int, Estimate> known_;  ///< by node, for those that the components share
+};
+
+}  // namespace kilochain

@@ -1,0 +1,44 @@
+// The public entry: checks the options, and chooses the device and the threads.
+#include "kilochain/fit.hpp"
+
+#include <tbb/info.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+
+#include "host/fit/pipeline.hpp"
+
+namespace kilochain {
+namespace {
+
+constexpr int most_chains = 1 << 20;
+/// Below this many rows times coordinates, the CPU is done before a GPU has started.
+constexpr double least_gpu_work = 2e6;
+
+void check(const Options& options) {
+  if (!(options.ess >= 1 && options.ess <= 1e9)) throw InputError("ess must be from 1 to 1e9");
+  if (options.threads < 0) throw InputError("threads cannot be negative");
+  if (options.chains < 0 || options.chains > most_chains) {
+    throw InputError("chains must be at most " + std::to_string(most_chains) + ", and not negative");
+  }
+  if (options.device != DeviceChoice::cuda) return;
+  if (const std::string reason = why_no_cuda(); !reason.empty()) {
+    throw InputError("cannot run on CUDA: " + reason + "; use the device 'cpu' or 'auto'");
+  }
+}
+
+}  // namespace
+
+Result fit(const Table& table, const ModelText& model, const Options& options) {
+  check(options);
+  const auto open_device = [&](const std::string& source, double work) {
+    const bool gpu = options.device == DeviceChoice::cuda ||
+                     (options.device == DeviceChoice::automatic && work >= least_gpu_work && why_no_cuda().empty());
+    return gpu ? open_cuda(source) : open_cpu(source);
+  };
+  const int cores = tbb::info::default_concurrency();
+  tbb::task_arena threads(options.threads > 0 ? std::min(options.threads, cores) : cores);
+  return threads.execute([&] { return fit_on(open_device, table, model, options); });
+}
+
+}  // namespace kilochain

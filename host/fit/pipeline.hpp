@@ -1,0 +1,17 @@
+// The whole method, on whatever device it is given.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "host/backend/device.hpp"
+#include "kilochain/fit.hpp"
+
+namespace kilochain {
+
+/// `work` is the rows times the coordinates of one evaluation.
+using OpenDevice = std::function<std::unique_ptr<Device>(const std::string& source, double work)>;
+
+Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText& text, const Options& options);
+
+}  // namespace kilochain

@@ -1,0 +1,30 @@
+// Puts the components of a mixture in one labelling across draws.
+#pragma once
+
+#include <vector>
+
+#include "host/model/table_model.hpp"
+
+namespace kilochain {
+
+/// One number for each draw that describes a component: its weight or an argument.
+struct ComponentValue {
+  std::string_view name;
+  model::Expr expression;  ///< taken at the mean row, if it differs by row
+  bool positive;
+};
+
+/// [component][value], the weight first.
+std::vector<std::vector<ComponentValue>> component_values(const model::Distribution& mixture);
+
+/// For each draw (a row), which of the model's components each label stands for.
+using Assignment = Eigen::Array<int, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+/// Matches each draw's components of one family to a pivot, the mean of the matched draws. Where
+/// the parameters can follow, labels go in order of location; elsewhere they follow most draws.
+Assignment assign_labels(model::TableModel& model, const model::ParameterValues& values);
+
+/// Moves the parameters along with their components, where a map for that is known.
+void relabel(const model::TableModel& model, const Assignment& assignment, model::ParameterValues& values);
+
+}  // namespace kilochain

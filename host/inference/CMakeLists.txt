@@ -1,0 +1,16 @@
+add_library(
+  kilochain_inference STATIC
+  climb.cpp
+  converge.cpp
+  curvature.cpp
+  ellipsoid.cpp
+  explore.cpp
+  labellings.cpp
+  peaks.cpp
+  population.cpp
+  precision.cpp
+  proposal.cpp
+  sampler.cpp
+  target.cpp
+  tempering.cpp)
+target_link_libraries(kilochain_inference PUBLIC kilochain_backend)

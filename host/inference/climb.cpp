@@ -1,0 +1,64 @@
+#include "host/inference/climb.hpp"
+
+#include <algorithm>
+
+namespace kilochain {
+namespace {
+
+using kernels::ClimbRows;
+
+constexpr int steps_between_checks = 12;
+constexpr double settled_gain = 1e-3;
+constexpr double stalled_reach = 1e-13;
+
+/// Lanes that crawl along a ridge, or down an endless funnel, need not hold up the rest.
+bool done(const Eigen::MatrixXd& state, const Eigen::ArrayXd& heights, const Eigen::ArrayXd& before) {
+  const auto rising = heights.isFinite() && state.col(ClimbRows::reach).array() > stalled_reach &&
+                      (state.col(ClimbRows::gain).array() > settled_gain || heights - before > 0.1);
+  const auto resting = heights.isFinite() && !rising;
+  return rising.count() <= heights.isFinite().count() / 5 &&
+         (!rising.any() || resting.select(heights, -1e300).maxCoeff() > rising.select(heights, -1e300).minCoeff());
+}
+
+}  // namespace
+
+std::vector<Summit> climb(Target& target, Extent extent, const Points& starts, const Eigen::VectorXd& scale) {
+  const int d = target.dimension();
+  Population climbers(target, extent, static_cast<int>(starts.rows()));
+  MatrixBuffer state(target.device(), ClimbRows{d}.size(), climbers.count());
+  Eigen::MatrixXd initial = Eigen::MatrixXd::Zero(climbers.count(), ClimbRows::diagonal + d);
+  initial.col(ClimbRows::reach).setConstant(0.25);
+  initial.col(ClimbRows::boost).setOnes();
+  initial.rightCols(d).rowwise() = scale.cwiseAbs2().transpose();
+  state.upload(0, initial);
+  const Eigen::VectorXd inverse = scale.cwiseInverse();
+  const Buffer<double> inverse_scale(target.device(), std::vector(inverse.begin(), inverse.end()));
+
+  climbers.place(starts);
+  climbers.queue(kernels::Climb{state.view(), inverse_scale.data(), true});
+  Evaluated reached = climbers.current();
+  const int most_steps = std::min(200 + 20 * d, 2000);
+  for (int steps = 0; steps < most_steps; steps += steps_between_checks) {
+    for (int step = 0; step < steps_between_checks; ++step) {
+      climbers.queue_evaluation();
+      climbers.queue(kernels::Climb{state.view(), inverse_scale.data(), false});
+    }
+    climbers.run();
+    const Eigen::ArrayXd before = reached.log_density();
+    reached = climbers.current();
+    if (done(state.download(0, ClimbRows::gain + 1), reached.log_density(), before)) break;
+    target.report_or_stop("searching", 0);
+  }
+
+  const Points positions = reached.positions();
+  const Eigen::ArrayXd heights = reached.log_density();
+  const Eigen::MatrixXd scales = state.download(ClimbRows::diagonal, d).cwiseSqrt();
+  std::vector<Summit> summits;
+  for (Eigen::Index i = 0; i < starts.rows(); ++i) {
+    if (std::isfinite(heights(i))) summits.push_back({positions.row(i), scales.row(i), heights(i)});
+  }
+  std::ranges::stable_sort(summits, {}, [](const Summit& summit) { return -summit.log_density; });
+  return summits;
+}
+
+}  // namespace kilochain

@@ -1,0 +1,20 @@
+// Climbs from many starts at once to the peaks above them.
+#pragma once
+
+#include "host/inference/population.hpp"
+
+namespace kilochain {
+
+struct Summit {
+  Eigen::VectorXd position;
+  Eigen::VectorXd scale;  ///< the optimiser's guess at the posterior's, for each coordinate
+  double log_density = 0;
+
+  /// The log of the mass that the guess implies, less a constant.
+  double rough_log_mass() const { return log_density + scale.array().log().sum(); }
+};
+
+/// Highest first; starts of zero density are left out. `scale` is how far a first step may go.
+std::vector<Summit> climb(Target& target, Extent extent, const Points& starts, const Eigen::VectorXd& scale);
+
+}  // namespace kilochain

@@ -1,0 +1,69 @@
+#include "host/inference/curvature.hpp"
+
+#include <Eigen/Eigenvalues>
+
+namespace kilochain {
+namespace {
+
+using Eigen::ArrayXd;
+using Eigen::Index;
+using Eigen::MatrixXd;
+
+/// One standard deviation out, a normal's log density has dropped by 1/2. Past this, the probe is
+/// too far out for its gradient to say anything of the peak.
+constexpr double largest_drop = 8;
+
+struct Secants {
+  MatrixXd curvature;  ///< of minus the log density, in whitened coordinates
+  ArrayXd drop;        ///< the mean fall in log density along each axis
+};
+
+Secants probe(Population& probes, const Ellipsoid& shape, double height) {
+  const Index d = shape.centre.size();
+  Points steps(2 * d, d);
+  steps << MatrixXd::Identity(d, d), -MatrixXd::Identity(d, d);
+  const Evaluated probed = probes.evaluate(shape.colour(steps));
+  const ArrayXd falls = height - probed.log_density();
+  const MatrixXd slopes = probed.gradients() * shape.factor;
+
+  Secants result{MatrixXd::Zero(d, d), ArrayXd::Constant(d, 50)};
+  for (Index axis = 0; axis < d; ++axis) {
+    const bool ahead = std::isfinite(falls(axis)) && slopes.row(axis).allFinite();
+    const bool behind = std::isfinite(falls(d + axis)) && slopes.row(d + axis).allFinite();
+    if (ahead && behind) {
+      result.curvature.row(axis) = (slopes.row(d + axis) - slopes.row(axis)) / 2;
+      result.drop(axis) = (falls(axis) + falls(d + axis)) / 2;
+    } else if (ahead || behind) {
+      result.drop(axis) = std::abs(falls(ahead ? axis : d + axis));
+      result.curvature(axis, axis) = 2 * result.drop(axis);
+    }
+    // A heavy tail is flatter than the drop to it suggests.
+    result.curvature(axis, axis) = std::max(result.curvature(axis, axis), result.drop(axis));
+  }
+  result.curvature = ((result.curvature + result.curvature.transpose()) / 2).eval();
+  return result;
+}
+
+}  // namespace
+
+Ellipsoid measure_peak(Population& probes, const Summit& summit) {
+  Ellipsoid shape = Ellipsoid::along_axes(summit.position, summit.scale);
+  for (int attempt = 0; shape.is_dense() && attempt < 30; ++attempt) {
+    const Secants secants = probe(probes, shape, summit.log_density);
+    if (secants.drop.maxCoeff() > largest_drop) {
+      const ArrayXd shrink = (2 * secants.drop).min(attempt < 8 ? 1000 : 16).inverse();
+      shape.stretch((secants.drop > largest_drop).select(shrink, 1).matrix().asDiagonal());
+      continue;
+    }
+    const Eigen::SelfAdjointEigenSolver<MatrixXd> solver(secants.curvature);
+    const ArrayXd found = solver.eigenvalues();
+    const ArrayXd curvatures = found.abs().max(attempt < 8 ? 1e-4 : 0.1);
+    // Later steps are damped, since on a peak that is far from normal full ones can cycle.
+    const ArrayXd variances = attempt < 5 ? curvatures.inverse().eval() : curvatures.rsqrt().eval();
+    shape.stretch(solver.eigenvectors() * variances.matrix().asDiagonal() * solver.eigenvectors().transpose());
+    if (attempt >= 12 || (curvatures.minCoeff() > 0.5 && curvatures.maxCoeff() < 2)) break;
+  }
+  return shape;
+}
+
+}  // namespace kilochain

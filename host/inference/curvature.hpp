@@ -1,0 +1,13 @@
+// Measures the shape of a peak.
+#pragma once
+
+#include "host/inference/climb.hpp"
+
+namespace kilochain {
+
+/// The normal distribution whose gradient matches the density's one standard deviation out along
+/// each axis. Unlike the Hessian at the summit, that makes sense at a kink, a wall or a plateau.
+/// `probes` needs 2 d chains. In high dimension this is the optimiser's own guess.
+Ellipsoid measure_peak(Population& probes, const Summit& summit);
+
+}  // namespace kilochain

@@ -1,0 +1,195 @@
+#include "host/inference/explore.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace kilochain {
+namespace {
+
+using Eigen::ArrayXd;
+using Eigen::Index;
+using Eigen::VectorXd;
+
+constexpr int island_count = 4;
+constexpr int most_batches = 12;
+/// A peak that so few optimisers reached may well have a rival that none did.
+constexpr int convincing_visits = 5;
+
+/// The interquartile range of each coordinate, as a standard deviation.
+VectorXd robust_scale(Points draws) {
+  VectorXd scale(draws.cols());
+  for (Index i = 0; i < draws.cols(); ++i) {
+    double* begin = draws.col(i).data();
+    double* upper = begin + 3 * draws.rows() / 4;
+    double* lower = begin + draws.rows() / 4;
+    std::nth_element(begin, upper, begin + draws.rows());
+    std::nth_element(begin, lower, upper);
+    scale(i) = std::clamp((*upper - *lower) / 1.349, 1e-150, 1e150);
+  }
+  return scale;
+}
+
+class Explorer {
+ public:
+  explicit Explorer(Target& target)
+      : target_(target), model_(target.model()), random_(target.options().seed, Stream::search),
+        width_(target.dimension() <= largest_dense_dimension ? target.device().geometry().search_width : 1) {}
+
+  Exploration run() {
+    draw_particles();
+    if (!model_.anchored_ranges().empty()) {
+      anchor_coordinates();
+      draw_particles();
+    }
+    PeakList list(target_);
+    list.add(climb_from(fresh_starts(64 * width_)));
+    const bool single = !list.peaks().empty() && precision_at(list).single;
+    Islands islands = temper(target_, particles_, scale_, island_count, single, random_);
+    list.add(climb_from(spread_sample(islands.particles.positions(), 32 * width_)));
+    for (int batch = 0; batch < most_batches && needs_more_starts(list, batch); ++batch) {
+      list.add(climb_from(fresh_starts(128 * width_)));
+    }
+    list.move_to_all_rows();
+    if (list.peaks().empty() && !list.collapsed()) model_.explain_zero_likelihood(particles_);
+    // With nowhere else to go, the chains start in the collapse, and the run names it as the cause.
+    if (list.peaks().empty()) list.insert(*list.collapsed());
+    return {list.peaks(), list.labellings(), std::move(islands), precision_at(list)};
+  }
+
+ private:
+  void draw_particles() {
+    const int size = whole_blocks(std::clamp(12 * target_.dimension(), 64, 128)) * width_;
+    particles_ = model_.prior_draws(island_count * (target_.dimension() > 1000 ? 32 : size), random_);
+    scale_ = robust_scale(particles_);
+  }
+
+  std::vector<Summit> climb_from(const Points& starts) {
+    return climb(target_, Extent::search_rows, starts, scale_);
+  }
+
+  static Points spread_sample(const Points& points, Index count) {
+    count = std::min(count, points.rows());
+    return points(Eigen::seqN(0, count, points.rows() / count), Eigen::all);
+  }
+
+  /// The likeliest of `pool` draws, in equal groups, so that they stay varied.
+  Points best_of_groups(const Points& pool, Index count) {
+    const ArrayXd heights = Population(target_, Extent::search_rows, static_cast<int>(pool.rows())).evaluate(pool).log_density();
+    const Index size = pool.rows() / count;
+    Points chosen(count, pool.cols());
+    for (Index group = 0; group < count; ++group) {
+      Index best = 0;
+      heights.segment(group * size, size).maxCoeff(&best);
+      chosen.row(group) = pool.row(group * size + best);
+    }
+    return chosen;
+  }
+
+  /// Half from the prior and half from the data. Where few have a finite density, more are tried.
+  Points fresh_starts(int count) {
+    Points starts(count, target_.dimension());
+    starts << best_of_groups(model_.prior_draws(count / 2 * tries_, random_), count / 2),
+        model_.starts_at_data(count / 2, random_);
+    return starts;
+  }
+
+  bool needs_more_starts(const PeakList& list, int batch) {
+    if (list.peaks().empty()) {
+      tries_ = std::min(4 * tries_, std::max(4, (1 << 18) / (width_ * 64 * target_.dimension())));
+      return batch < 5;
+    }
+    // On a rugged posterior the best peak so far says little of the best there is.
+    const auto rugged = static_cast<int>(list.peaks().size()) - 2;
+    return target_.dimension() <= largest_dense_dimension &&
+           (list.peaks().front().visits < convincing_visits * width_ || batch < std::min(rugged, 3));
+  }
+
+  /// Finds the likelihood's slope and curvature along the anchored coordinates at the best summit.
+  void anchor_coordinates() {
+    const std::vector<Summit> summits = climb_from(fresh_starts(32));
+    if (summits.empty()) return;
+    const Summit& best = summits.front();
+    const std::vector<CoordinateRange> ranges = model_.anchored_ranges();
+    const VectorXd step = 1e-3 * best.scale.cwiseMin(1);
+    Points probes = best.position.transpose().replicate(std::ssize(ranges) + 1, 1);
+    for (Index i = 0; i < std::ssize(ranges); ++i) {
+      probes.row(i + 1).segment(ranges[i].first, ranges[i].size) += step.segment(ranges[i].first, ranges[i].size);
+    }
+    const Points slopes =
+        Population(target_, Extent::all_rows, static_cast<int>(probes.rows())).evaluate(probes).likelihood_gradients();
+    VectorXd curvature = VectorXd::Zero(target_.dimension());
+    for (Index i = 0; i < std::ssize(ranges); ++i) {
+      const auto range = Eigen::seqN(ranges[i].first, ranges[i].size);
+      curvature(range) = (slopes(0, range) - slopes(i + 1, range)).transpose().cwiseQuotient(step(range));
+    }
+    model_.anchor(best.position, slopes.row(0), curvature);
+    target_.reload_constants();
+  }
+
+  Precision precision_at(const PeakList& list) {
+    const std::vector<Peak>& peaks = list.peaks();
+    const int each = std::max(4, 32 / static_cast<int>(peaks.size()));
+    Points points(each * std::ssize(peaks), target_.dimension());
+    for (Index i = 0; i < std::ssize(peaks); ++i) {
+      points.middleRows(i * each, each) = permuted(peaks[i].shape.normal_draws(each, random_),
+                                                   list.labellings().to_model()[peaks[i].labelling]);
+    }
+    return choose_precision(target_, points);
+  }
+
+  Target& target_;
+  Model& model_;
+  RandomEngine random_;
+  int width_;
+  int tries_ = 4;
+  Points particles_;
+  VectorXd scale_;
+};
+
+/// The particles that no peak accounts for, and the log of the mass that their islands give them.
+std::pair<Points, double> stray_particles(const Exploration& found) {
+  const Points particles = found.labellings.folded(found.islands.particles.positions());
+  const auto d = static_cast<double>(particles.cols());
+  ArrayXd nearest = ArrayXd::Constant(particles.rows(), std::numeric_limits<double>::infinity());
+  for (const Peak& peak : found.peaks) nearest = nearest.min(peak.shape.squared_distances(particles));
+  const ArrayXd& evidences = found.islands.log_evidence;
+  std::vector<Index> strays;
+  double mass = 0;
+  for (Index i = 0; i < particles.rows(); ++i) {
+    const double relative = evidences(i / found.islands.size()) - evidences.maxCoeff();
+    if (nearest(i) > 3 * d + 20 && relative > -5) {
+      strays.push_back(i);
+      mass += std::exp(relative) / static_cast<double>(particles.rows());
+    }
+  }
+  return {particles(strays, Eigen::all),
+          std::log(mass) + evidences.maxCoeff() - found.labellings.log_multiplicity()};
+}
+
+}  // namespace
+
+Exploration explore(Target& target) { return Explorer(target).run(); }
+
+Proposal fit_proposal(Target& target, const Exploration& found) {
+  const double heaviest = found.peaks.front().log_mass;
+  Proposal proposal;
+  for (const Peak& peak : found.peaks) {
+    proposal.components.push_back({peak.shape, std::exp(peak.log_mass - heaviest)});
+  }
+  const auto [strays, log_mass] = stray_particles(found);
+  if (!target.has_subset() && strays.rows() >= 8 && log_mass > heaviest - 6 &&
+      target.dimension() <= largest_dense_dimension) {
+    const VectorXd centre = strays.colwise().mean();
+    const VectorXd spread = (strays.rowwise() - centre.transpose()).colwise().stableNorm() / std::sqrt(strays.rows());
+    proposal.components.push_back({Ellipsoid::along_axes(centre, spread + found.peaks.front().shape.scale()),
+                                   std::exp(std::min(log_mass - heaviest, 1.0))});
+  }
+  double total = 0;
+  for (const StudentComponent& component : proposal.components) total += component.weight;
+  for (StudentComponent& component : proposal.components) component.weight /= total;
+  proposal.weigh_labellings(target.model(), found.labellings);
+  return proposal;
+}
+
+}  // namespace kilochain

@@ -1,0 +1,62 @@
+// The host's side of kernels/folding.hpp: which relabellings there are, and where they lead.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "host/inference/model.hpp"
+
+namespace kilochain {
+
+/// Entry i says where coordinate i comes from: j >= 0 for coordinate j, and ~j for its negative.
+using SignedPermutation = std::vector<int>;
+
+Points permuted(const Points& points, const SignedPermutation& permutation);
+
+/// Chains live in the folded region, where each set's members are in order. If the priors tell the
+/// members apart, a chain also carries a labelling that leads back to the model's coordinates.
+class Labellings {
+ public:
+  /// Folds nothing.
+  explicit Labellings(int dimension);
+  /// Members are ordered by the slot that best tells them apart at `centre`, in units of `scale`.
+  Labellings(Model& model, const Eigen::VectorXd& centre, const Eigen::VectorXd& scale);
+
+  bool folds() const { return !sets_.empty(); }
+  /// The labellings that chains tell apart; 1 if the priors are exchangeable too.
+  int count() const { return static_cast<int>(to_model_.size()); }
+  /// The log of the number of labellings that each of those stands for.
+  double log_multiplicity() const { return log_multiplicity_; }
+  const std::vector<int>& order_pairs() const { return order_pairs_; }
+  const std::vector<SignedPermutation>& to_model() const { return to_model_; }
+  std::vector<SignedPermutation> from_model() const;
+
+  /// What takes a point into the folded region.
+  SignedPermutation folding(const Eigen::VectorXd& point) const;
+  Points folded(const Points& points) const;
+  Points unfolded(const Points& points, const Eigen::VectorXd& labellings) const;
+  /// A folded point under each labelling.
+  Points images(const Eigen::VectorXd& point) const;
+  /// Spreads points evenly over the labellings that chains do not tell apart.
+  Points scattered(const Points& points, RandomEngine& random) const;
+
+ private:
+  struct OrderedSet {
+    ExchangeableSet set;
+    int key;  ///< the slot by which members are ordered
+  };
+
+  /// Makes `permutation` give each member m of a set what member source[m] has.
+  static void assign(const ExchangeableSet& set, const std::vector<int>& source,
+                     SignedPermutation& permutation);
+  bool priors_are_exchangeable(Model& model) const;
+  void enumerate();
+
+  SignedPermutation identity_;
+  std::vector<OrderedSet> sets_;
+  std::vector<int> order_pairs_;
+  std::vector<SignedPermutation> to_model_;
+  double log_multiplicity_ = 0;
+};
+
+}  // namespace kilochain

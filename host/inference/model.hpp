@@ -1,0 +1,57 @@
+// What inference needs of a model besides its density: the second half of the waist.
+#pragma once
+
+#include <Eigen/Core>
+#include <string>
+#include <vector>
+
+#include "host/random.hpp"
+
+namespace kilochain {
+
+/// Positions in unconstrained coordinates, one to a row.
+using Points = Eigen::MatrixXd;
+
+/// Mixture components whose coordinates can be permuted without changing the likelihood.
+struct ExchangeableSet {
+  std::vector<std::vector<int>> coordinates;  ///< [member][slot]
+  int negated = -1;  ///< for two members, a coordinate that changes sign when they swap
+};
+
+/// Consecutive coordinates that do not affect one another's likelihood gradients.
+struct CoordinateRange {
+  int first;
+  int size;
+};
+
+class Model {
+ public:
+  virtual ~Model() = default;
+
+  virtual int dimension() const = 0;
+  virtual Points prior_draws(int count, RandomEngine& random) = 0;
+  /// Prior draws with their locations moved onto data points, and their scales to match the data.
+  virtual Points starts_at_data(int count, RandomEngine& random) = 0;
+  virtual Eigen::VectorXd log_prior(const Points& points) = 0;
+
+  virtual std::vector<ExchangeableSet> exchangeable_sets() = 0;
+
+  /// For each point, the cause if a component there is shrinking without limit onto one value of
+  /// the data, and otherwise "". Such a point is an artefact of rounding, and no part of the target.
+  virtual std::vector<std::string> collapses(const Points& points) = 0;
+
+  /// The coordinates whose meaning `anchor` adapts to the data.
+  virtual std::vector<CoordinateRange> anchored_ranges() const = 0;
+  /// Takes the log likelihood's slope and curvature along each coordinate at a point. This changes
+  /// the coordinates, so earlier points lose their meaning. To be called at most once.
+  virtual void anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slope,
+                      const Eigen::VectorXd& curvature) = 0;
+
+  /// What the density reads as RowSet::constants. `anchor` changes them.
+  virtual std::vector<double> density_constants() = 0;
+
+  /// Throws InputError with the statement and row that leave these points no likelihood.
+  [[noreturn]] virtual void explain_zero_likelihood(const Points& points) = 0;
+};
+
+}  // namespace kilochain

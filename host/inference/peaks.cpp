@@ -1,0 +1,112 @@
+#include "host/inference/peaks.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+
+#include "host/inference/curvature.hpp"
+
+namespace kilochain {
+namespace {
+
+constexpr std::size_t most_peaks = 24;
+constexpr int most_measurements = 32;  ///< for one batch of summits
+/// Laplace's approximation can be several units off, so this is well below what would matter.
+constexpr double least_relative_log_mass = -14;
+
+double log_volume(const Ellipsoid& shape) {
+  return shape.log_determinant() + 0.5 * static_cast<double>(shape.centre.size()) * std::log(2 * std::numbers::pi);
+}
+
+}  // namespace
+
+PeakList::PeakList(Target& target)
+    : target_(target),
+      labellings_(target.dimension()),
+      search_noise_(target.has_subset() ? target.dimension() * target.mean_weight(Extent::search_rows) : 0) {
+  probe_on(Extent::search_rows);
+}
+
+void PeakList::probe_on(Extent extent) {
+  const int d = target_.dimension();
+  probes_ = std::make_unique<Population>(target_, extent, d <= largest_dense_dimension ? 2 * d : 1);
+}
+
+double PeakList::negligible_log_mass() const {
+  if (peaks_.empty()) return -std::numeric_limits<double>::infinity();
+  return std::ranges::max(peaks_, {}, &Peak::log_mass).log_mass + least_relative_log_mass - search_noise_;
+}
+
+void PeakList::add(const std::vector<Summit>& summits) {
+  const int d = target_.dimension();
+  Points positions(std::ssize(summits), d);
+  for (Eigen::Index i = 0; i < positions.rows(); ++i) positions.row(i) = summits[i].position;
+  if (summits.empty()) return;
+  const std::vector<std::string> collapses = target_.model().collapses(positions);
+  int measurements = 0;
+  for (std::size_t i = 0; i < summits.size(); ++i) {
+    const Summit& summit = summits[i];
+    if (!collapses[i].empty()) {
+      if (!collapsed_) collapsed_ = summit;
+    } else if (Peak* known = holder_of(labellings_.folded(summit.position.transpose()).transpose())) {
+      ++known->visits;
+    } else if (summit.rough_log_mass() + 3 * d + 5 > negligible_log_mass() && ++measurements <= most_measurements) {
+      insert(summit);
+    }
+  }
+  sort_and_trim();
+}
+
+void PeakList::insert(const Summit& summit) {
+  const Ellipsoid shape = measure_peak(*probes_, summit);
+  if (peaks_.empty()) labellings_ = Labellings(target_.model(), shape.centre, shape.scale());
+  peaks_.push_back(fold(shape, summit.log_density));
+}
+
+Peak PeakList::fold(const Ellipsoid& shape, double log_density) const {
+  Peak peak{shape, 0, log_density, log_density + log_volume(shape), 1};
+  if (labellings_.folds()) peak.shape = shape.permuted(labellings_.folding(shape.centre));
+  if (labellings_.count() > 1) {
+    Points points(labellings_.count() + 1, shape.centre.size());
+    points << labellings_.images(peak.shape.centre), shape.centre.transpose();
+    const Eigen::ArrayXd priors = target_.model().log_prior(points);
+    Eigen::ArrayXd gains = priors.head(labellings_.count()) - priors(labellings_.count());
+    gains = gains.isFinite().select(gains, -1e300);
+    peak.log_density += gains.maxCoeff(&peak.labelling);
+    peak.log_mass += log_sum_exp(gains.transpose())(0);
+  }
+  return peak;
+}
+
+/// Within a peak's own bulk, which for d coordinates reaches to a squared distance of about d.
+Peak* PeakList::holder_of(const Eigen::VectorXd& folded_point) {
+  const auto found = std::ranges::find_if(peaks_, [&](const Peak& peak) {
+    return peak.shape.squared_distances(folded_point.transpose())(0) < 3 + 0.5 * target_.dimension();
+  });
+  return found == peaks_.end() ? nullptr : &*found;
+}
+
+void PeakList::sort_and_trim() {
+  const double least = negligible_log_mass();
+  std::erase_if(peaks_, [&](const Peak& peak) { return !(peak.log_mass >= least); });
+  std::ranges::stable_sort(peaks_, {}, [](const Peak& peak) { return -peak.log_mass; });
+  peaks_.resize(std::min(peaks_.size(), most_peaks));
+}
+
+Eigen::VectorXd PeakList::model_centre(const Peak& peak) const {
+  return permuted(peak.shape.centre.transpose(), labellings_.to_model()[peak.labelling]).transpose();
+}
+
+void PeakList::move_to_all_rows() {
+  if (!target_.has_subset() || peaks_.empty()) return;
+  Points starts(std::ssize(peaks_), target_.dimension());
+  for (Eigen::Index i = 0; i < starts.rows(); ++i) starts.row(i) = model_centre(peaks_[i]);
+  const Peak best = peaks_.front();
+  const Eigen::VectorXd scale = best.shape.permuted(labellings_.to_model()[best.labelling]).scale();
+  peaks_.clear();
+  search_noise_ = 0;
+  probe_on(Extent::all_rows);
+  add(climb(target_, Extent::all_rows, starts, 4 * scale));
+}
+
+}  // namespace kilochain

@@ -1,0 +1,53 @@
+// Sorts the summits that optimisers reach into the distinct peaks of the posterior.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "host/inference/climb.hpp"
+
+namespace kilochain {
+
+struct Peak {
+  Ellipsoid shape;  ///< in the folded region
+  int labelling = 0;  ///< the one that the prior likes best
+  double log_density = 0;
+  double log_mass = 0;  ///< by Laplace's approximation, over the labellings that chains tell apart
+  int visits = 0;       ///< how many optimisers ended here
+};
+
+class PeakList {
+ public:
+  explicit PeakList(Target& target);
+
+  /// Summits on the search rows. Collapsed ones are left out.
+  void add(const std::vector<Summit>& summits);
+  /// Climbs on from each peak on the whole table, where the search ran on a stand-in.
+  void move_to_all_rows();
+
+  /// Heaviest first.
+  const std::vector<Peak>& peaks() const { return peaks_; }
+  const Labellings& labellings() const { return labellings_; }
+  /// The best point that is no peak because it has collapsed, if any.
+  const std::optional<Summit>& collapsed() const { return collapsed_; }
+  /// Takes a summit without asking whether it has collapsed.
+  void insert(const Summit& summit);
+  /// The peak's centre in the model's coordinates.
+  Eigen::VectorXd model_centre(const Peak& peak) const;
+
+ private:
+  void probe_on(Extent extent);
+  Peak* holder_of(const Eigen::VectorXd& folded_point);
+  Peak fold(const Ellipsoid& shape, double log_density) const;
+  double negligible_log_mass() const;
+  void sort_and_trim();
+
+  Target& target_;
+  std::unique_ptr<Population> probes_;
+  Labellings labellings_;
+  std::vector<Peak> peaks_;
+  std::optional<Summit> collapsed_;
+  double search_noise_;  ///< how far a log mass on the search rows may be from the truth
+};
+
+}  // namespace kilochain

@@ -1,0 +1,214 @@
+#include "host/inference/proposal.hpp"
+
+#include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
+#include <cmath>
+#include <numbers>
+
+#include "kernels/student_mixture.hpp"
+
+namespace kilochain {
+namespace {
+
+using Eigen::ArrayXd;
+using Eigen::ArrayXXd;
+using Eigen::Index;
+using Eigen::MatrixXd;
+
+constexpr double least_weight = 1e-5;
+/// Successive draws of a chain are not independent; this is roughly how many make one that is.
+constexpr double draws_per_independent = 2;
+
+/// James-Stein: the share of a change to keep, when its squared size has this much noise in it.
+double trusted_share(double squared_change, double noise) {
+  return squared_change > noise ? 1 - noise / squared_change : 0;
+}
+
+/// Two halves, side by side along the direction in which the component's draws are most skewed.
+std::array<StudentComponent, 2> split(const StudentComponent& component, const Points& draws,
+                                      const ArrayXd& share) {
+  const Points z = component.shape.whiten(draws);
+  const ArrayXd radius = z.rowwise().squaredNorm();
+  const Eigen::VectorXd direction =
+      (z.transpose() * (share * (radius - static_cast<double>(z.cols())).min(radius.mean())).matrix()).normalized();
+  std::array halves{component, component};
+  for (int side = 0; side < 2; ++side) {
+    Ellipsoid& shape = halves[side].shape;
+    shape.centre += shape.factor * direction * (side == 0 ? -0.6 : 0.6);
+    shape.stretch(MatrixXd::Identity(z.cols(), z.cols()) - 0.36 * direction * direction.transpose());
+    halves[side].weight /= 2;
+  }
+  return halves;
+}
+
+}  // namespace
+
+ArrayXd log_sum_exp(const ArrayXXd& terms) {
+  if (terms.cols() == 1) return terms;
+  const ArrayXd peak = terms.rowwise().maxCoeff();
+  return peak + (terms.colwise() - peak).exp().rowwise().sum().log();
+}
+
+double Proposal::log_normaliser(const StudentComponent& component) const {
+  const auto d = static_cast<double>(component.shape.centre.size());
+  return boost::math::lgamma((dof + d) / 2) - boost::math::lgamma(dof / 2.0) -
+         d / 2 * std::log(dof * std::numbers::pi) - component.shape.log_determinant();
+}
+
+ArrayXd Proposal::log_terms(const StudentComponent& component, const ArrayXd& distances) const {
+  const auto d = static_cast<double>(component.shape.centre.size());
+  return std::log(component.weight) + log_normaliser(component) -
+         (dof + d) / 2 * (1 + distances.min(1e300) / dof).log();
+}
+
+ArrayXXd Proposal::log_terms(const Points& points) const {
+  ArrayXXd terms(points.rows(), std::ssize(components));
+  for (Index m = 0; m < terms.cols(); ++m) {
+    terms.col(m) = log_terms(components[m], components[m].shape.squared_distances(points));
+  }
+  return terms;
+}
+
+ArrayXXd Proposal::responsibilities(const Points& points) const {
+  if (components.size() == 1) return ArrayXXd::Ones(points.rows(), 1);
+  const ArrayXXd terms = log_terms(points);
+  return (terms.colwise() - log_sum_exp(terms)).exp();
+}
+
+double Proposal::mean_log_density(const Points& points) const { return log_sum_exp(log_terms(points)).mean(); }
+
+/// The Student-t step, in whitened coordinates: a draw at squared distance r weighs
+/// (dof + d) / (dof + r), so that no stray chain can pull the fit far.
+void Proposal::update(StudentComponent& component, const Points& draws, const ArrayXd& share) const {
+  Ellipsoid& shape = component.shape;
+  const auto d = static_cast<double>(draws.cols());
+  const double independent = share.sum() / draws_per_independent;
+  component.weight = std::max(share.mean(), std::min(component.weight, 1 / static_cast<double>(share.size())));
+  component.weight = std::max(component.weight, least_weight);
+  if (independent < (shape.is_dense() ? 2 * d + 8 : 16)) return;
+
+  Points z = shape.whiten(draws);
+  ArrayXd weights = share * (dof + d) / (dof + z.rowwise().squaredNorm().array());
+  weights /= weights.sum();
+  const Eigen::RowVectorXd mean = weights.matrix().transpose() * z;
+  if (!mean.allFinite()) return;
+  z = (z.rowwise() - mean).array().colwise() * weights.sqrt();
+  const MatrixXd unit = shape.is_dense() ? MatrixXd(MatrixXd::Identity(z.cols(), z.cols())) : MatrixXd::Ones(z.cols(), 1);
+  const MatrixXd change = (shape.is_dense() ? MatrixXd(z.transpose() * z) : MatrixXd(z.colwise().squaredNorm().transpose())) - unit;
+  const double entries = shape.is_dense() ? d * (d + 1) : 2 * d;
+  shape.centre = shape.colour(mean * trusted_share(mean.squaredNorm(), d / independent)).transpose();
+  shape.stretch(unit + change * trusted_share(change.squaredNorm(), entries / independent));
+}
+
+double Proposal::refit(const Points& draws, int iterations) {
+  const std::vector<StudentComponent> before = components;
+  for (int iteration = 0; iteration < iterations; ++iteration) {
+    const ArrayXXd shares = responsibilities(draws);
+    for (Index m = 0; m < shares.cols(); ++m) update(components[m], draws, shares.col(m));
+  }
+  double largest = 0;
+  for (std::size_t m = 0; m < components.size(); ++m) {
+    const Ellipsoid& old_shape = before[m].shape;
+    const Ellipsoid& shape = components[m].shape;
+    if (components[m].weight < 0.1) continue;
+    const ArrayXd shift = (shape.centre - old_shape.centre).array() / shape.scale().array();
+    const ArrayXd growth = (shape.scale().array() / old_shape.scale().array()).log();
+    largest = std::max({largest, shift.abs().maxCoeff(), growth.abs().maxCoeff(),
+                        std::abs(components[m].weight - before[m].weight)});
+  }
+  return largest;
+}
+
+void Proposal::refit_dof(const Points& draws) {
+  std::vector<ArrayXd> distances;
+  for (const StudentComponent& component : components) distances.push_back(component.shape.squared_distances(draws));
+  const auto score = [&](int candidate) {
+    dof = candidate;
+    ArrayXXd terms(draws.rows(), std::ssize(components));
+    for (Index m = 0; m < terms.cols(); ++m) terms.col(m) = log_terms(components[m], distances[m]);
+    return log_sum_exp(terms).mean() - 0.02 * std::log2(candidate);
+  };
+  dof = std::ranges::max({4, 8, 16, 32, 64}, {}, score);
+}
+
+void Proposal::grow(const Points& draws, int most) {
+  const Index half = draws.rows() / 2;
+  const Points training = draws.topRows(half);
+  const ArrayXXd shares = responsibilities(training);
+  const auto d = static_cast<double>(draws.cols());
+  const auto room = static_cast<std::size_t>(std::max(0, most - static_cast<int>(components.size())));
+
+  std::vector<Index> order(components.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](Index m) { return -components[m].weight; });
+  order.resize(std::min(order.size(), room));
+  Proposal grown = *this;
+  for (const Index m : order) {
+    if (shares.col(m).sum() < 2 * d * (d + 3) + 100 || components[m].weight < 0.05) continue;
+    const auto halves = split(components[m], training, shares.col(m));
+    grown.components[m] = halves[0];
+    grown.components.push_back(halves[1]);
+  }
+  if (grown.components.size() == components.size()) return;
+  grown.refit(training, 12);
+  Proposal kept = *this;
+  kept.refit(training, 1);
+  const Points held_out = draws.bottomRows(half);
+  if (grown.mean_log_density(held_out) > kept.mean_log_density(held_out) + 0.01) {
+    *this = std::move(grown);
+    refit(draws, 3);
+  }
+}
+
+void Proposal::weigh_labellings(Model& model, const Labellings& labellings) {
+  if (labellings.count() == 1) return;
+  for (StudentComponent& component : components) {
+    ArrayXd logs = model.log_prior(labellings.images(component.shape.centre));
+    logs = logs.isFinite().select(logs, -1e300);
+    logs -= logs.maxCoeff();
+    // The prior differs across the component, so a flatter copy covers what the centre misses.
+    const ArrayXd sharp = logs.exp();
+    const ArrayXd flat = (logs / 4).max(-30).exp();
+    component.labellings = 0.9 * sharp / sharp.sum() + 0.1 * flat / flat.sum();
+  }
+}
+
+std::vector<double> Proposal::table() const {
+  const auto boosted = [](const StudentComponent& c) { return c.weight + 0.1 * std::sqrt(c.weight); };
+  double total = 0;
+  for (const StudentComponent& component : components) total += boosted(component);
+  const Ellipsoid& first = components.front().shape;
+  const kernels::ComponentLayout layout{static_cast<int>(first.centre.size()), first.is_dense()};
+
+  std::vector<double> table(components.size() * layout.size());
+  double* entry = table.data();
+  double cumulative = 0;
+  for (const StudentComponent& component : components) {
+    const Ellipsoid& shape = component.shape;
+    const Eigen::VectorXd scale = shape.scale();
+    const double weight = boosted(component) / total;
+    entry[kernels::ComponentLayout::log_constant] = std::log(weight) + log_normaliser(component);
+    entry[kernels::ComponentLayout::cumulative_weight] = cumulative += weight;
+    for (int i = 0; i < layout.dimension; ++i) {
+      for (int j = layout.first_column(i); j <= i; ++j) {
+        entry[layout.factor(i, j)] = shape.factor(i, layout.dense ? j : 0);
+      }
+      entry[layout.centre(i)] = shape.centre(i);
+      entry[layout.inverse_diagonal(i)] = 1 / entry[layout.factor(i, i)];
+      entry[layout.inverse_scale(i)] = 1 / scale(i);
+    }
+    entry += layout.size();
+  }
+  return table;
+}
+
+std::vector<double> Proposal::labelling_table() const {
+  std::vector<double> table;
+  for (const StudentComponent& component : components) {
+    for (const double probability : component.labellings) table.push_back(std::log(probability));
+    std::partial_sum(component.labellings.begin(), component.labellings.end(), std::back_inserter(table));
+  }
+  return table;
+}
+
+}  // namespace kilochain

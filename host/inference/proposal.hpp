@@ -1,0 +1,53 @@
+// Student-t mixtures on the host: fitting them to draws, and laying them out for the kernels.
+#pragma once
+
+#include <vector>
+
+#include "host/inference/ellipsoid.hpp"
+
+namespace kilochain {
+
+struct StudentComponent {
+  Ellipsoid shape;
+  double weight = 1;
+  /// The probability of each labelling; empty if there is only one.
+  Eigen::ArrayXd labellings{};
+};
+
+class Proposal {
+ public:
+  std::vector<StudentComponent> components;
+  int dof = 16;
+
+  /// Each component's share of each point. Labellings play no part.
+  Eigen::ArrayXXd responsibilities(const Points& points) const;
+  double mean_log_density(const Points& points) const;
+
+  /// Expectation-maximisation. A component moves only as far as its draws give evidence for, and
+  /// one with no draws stays, with a small weight. Returns the largest change that matters, in
+  /// standard deviations or in log scale.
+  double refit(const Points& draws, int iterations);
+  /// Takes the degrees of freedom that suit the draws best, erring towards heavy tails.
+  void refit_dof(const Points& draws);
+  /// Splits its heaviest components, up to `most` in all, if that fits held-out draws better.
+  void grow(const Points& draws, int most);
+  /// Weighs each component's labellings by the prior at its centre.
+  void weigh_labellings(Model& model, const Labellings& labellings);
+
+  /// StudentMixture::table and ::labelling_table. Light components are proposed more often than
+  /// their weight, so that an underestimate of it is soon put right.
+  std::vector<double> table() const;
+  std::vector<double> labelling_table() const;
+
+ private:
+  double log_normaliser(const StudentComponent& component) const;
+  /// log(weight * density) of each component, given the squared distances from it.
+  Eigen::ArrayXd log_terms(const StudentComponent& component, const Eigen::ArrayXd& distances) const;
+  Eigen::ArrayXXd log_terms(const Points& points) const;
+  void update(StudentComponent& component, const Points& draws, const Eigen::ArrayXd& share) const;
+};
+
+/// log(sum(exp(terms))) along each row.
+Eigen::ArrayXd log_sum_exp(const Eigen::ArrayXXd& terms);
+
+}  // namespace kilochain

@@ -1,0 +1,37 @@
+#include "host/inference/target.hpp"
+
+namespace kilochain {
+
+Target::DeviceRows::DeviceRows(Device& device, const PackedRows& rows, const double* constants)
+    : values32(device, std::vector<float>(rows.values.begin(), rows.values.end())),
+      values64(device, rows.values),
+      groups(device, rows.groups),
+      segments(device, rows.segments),
+      view{values32.data(), values64.data(), groups.data(), segments.data(), constants,
+           static_cast<int>(rows.segments.size()), rows.row_count} {}
+
+Target::Target(Device& device, Model& model, const DensityInput& input, const Options& options)
+    : device_(device),
+      model_(model),
+      options_(options),
+      dimension_(model.dimension()),
+      slots_(input.slots),
+      sums_(input.sums),
+      total_weight_(input.total_weight),
+      constants_(device, model.density_constants()),
+      group_sizes_(device, input.group_sizes),
+      all_(device, input.rows, constants_.data()) {
+  if (input.subset) subset_.emplace(device, *input.subset, constants_.data());
+}
+
+void Target::reload_constants() { constants_.assign(device_, model_.density_constants()); }
+
+bool Target::report(std::string_view phase, double fraction) const {
+  return !options_.progress || options_.progress({phase, std::min(fraction, 1.0)});
+}
+
+void Target::report_or_stop(std::string_view phase, double fraction) const {
+  if (!report(phase, fraction)) throw Interrupted();
+}
+
+}  // namespace kilochain

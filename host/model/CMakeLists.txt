@@ -1,0 +1,18 @@
+add_library(
+  kilochain_model STATIC
+  builtins.cpp
+  collapse.cpp
+  differentiate.cpp
+  emit.cpp
+  families.cpp
+  graph.cpp
+  interpreter.cpp
+  packing.cpp
+  posterior.cpp
+  scope.cpp
+  selection.cpp
+  specification.cpp
+  starts.cpp
+  symmetry.cpp
+  table_model.cpp)
+target_link_libraries(kilochain_model PUBLIC kilochain_io kilochain_language Eigen3::Eigen TBB::tbb)

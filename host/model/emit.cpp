@@ -1,0 +1,378 @@
+#include "host/model/emit.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace kilochain::model {
+namespace {
+
+using fmt::format;
+
+std::string literal_code(double value, std::string_view type) {
+  if (std::isnan(value)) return format("splat<{}>(KILOCHAIN_INFINITY * 0)", type);
+  if (std::isinf(value)) return format("splat<{}>({}KILOCHAIN_INFINITY)", type, value < 0 ? "-" : "");
+  return format("splat<{}>({:.17e})", type, value);
+}
+
+std::string name_of(int id) { return format("v{}", id); }
+
+/// The line that computes an elementwise node from the variables of its inputs.
+std::string operation_code(Expr node, std::string_view type) {
+  std::vector<std::string> inputs(node->inputs.size());
+  std::ranges::transform(node->inputs, inputs.begin(), name_of);
+  if (node->op == Op::mixture) {
+    return format("const MixtureRow<{0}, {1}> m{2}({{{3}}});\n"
+                  "[[maybe_unused]] const {0} v{2} = m{2}.log2_density();\n",
+                  type, inputs.size(), node.id, fmt::join(inputs, ", "));
+  }
+  if (node->op == Op::share) {
+    return format("const {} v{} = m{}.share[{}];\n", type, node.id, node->inputs[0], node->index);
+  }
+  return format("const {} v{} = {}({});\n", type, node.id, function_name(node->op),
+                fmt::join(inputs, ", "));
+}
+
+std::string declare(std::string_view type, Expr node, const std::string& value) {
+  return format("const {} v{} = {};\n", type, node.id, value);
+}
+
+std::string group_loop(Domain domain, const std::string& body) {
+  return format("for (int g = 0; g < size[{}]; ++g) {{\n{}}}\n", domain - first_grouping, body);
+}
+
+/// Where a layout keeps a node, inside a loop over groups if it has a value for each.
+std::string place_in(Layout& layout, Expr node) {
+  return layout.offset_code(node) + (node->domain == whole ? "" : " + g");
+}
+
+bool is_row_loop_result(Expr node) { return node->op == Op::row_sum || node->op == Op::scatter; }
+
+/// A statement, with {} for the variable of `value`, that is made for each item of a domain.
+struct Output {
+  std::string statement;
+  Expr value;
+  Domain domain = whole;
+};
+
+/// Writes the float64 work of one chain: `prepare`, or `finish`.
+///
+/// A sum over groups can only be used after its loop has ended, so the work comes in steps: the
+/// scalars that are ready, then a loop over each grouping. Loops recompute what they need.
+class ChainWriter {
+ public:
+  ChainWriter(GeneratedCode& code, Graph& graph, const std::vector<Output>& outputs, bool finishing)
+      : code_(code), graph_(graph), outputs_(outputs) {
+    std::vector<Expr> roots;
+    roots.reserve(outputs.size());
+    for (const Output& output : outputs) roots.push_back(output.value);
+    if (finishing) find_prepared(roots);
+    needed_ = graph.closure(roots, [&](int id) { return is_given(graph.at(id)); });
+    for (const int id : needed_) {
+      int& step = step_[id];
+      if (is_given(graph.at(id))) continue;
+      for (const int input : graph[id].inputs) step = std::max(step, step_.at(input));
+      if (graph[id].op == Op::total) ++step;
+      last_step_ = std::max(last_step_, step);
+    }
+  }
+
+  std::string body() {
+    std::string text;
+    for (int step = 0; step <= last_step_; ++step) {
+      std::map<Domain, std::vector<Output>> loops;
+      for (const int id : needed_) {
+        const Expr node = graph_.at(id);
+        const bool adds_up = node->op == Op::total && node->varies && !is_given(node);
+        if (adds_up && step_.at(id) == step + 1) {
+          text += format("Real v{}(0);\n", id);
+          loops[node.input(0)->domain].push_back({format("v{} += {{}};\n", id), node.input(0)});
+        }
+        if (!adds_up && node->domain == whole && step_.at(id) == step) text += definition(node);
+      }
+      for (const Output& output : outputs_) {
+        if (step_.at(output.value.id) == step) loops[output.domain].push_back(output);
+      }
+      for (const auto& [domain, outputs] : loops) text += statements(domain, outputs);
+    }
+    return text;
+  }
+
+ private:
+  /// The scalars that do not depend on the row loop were computed by `prepare`.
+  void find_prepared(const std::vector<Expr>& roots) {
+    std::set<int> after_rows;
+    const auto is_after_rows = [&](int id) { return after_rows.contains(id); };
+    for (const int id : graph_.closure(roots, [&](int id) { return is_row_loop_result(graph_.at(id)); })) {
+      const Expr node = graph_.at(id);
+      if (is_row_loop_result(node) || std::ranges::any_of(node->inputs, is_after_rows)) {
+        after_rows.insert(id);
+      } else if (node->domain == whole && node->varies && node->op != Op::coordinate &&
+                 node->op != Op::mixture) {
+        prepared_.insert(id);
+      }
+    }
+  }
+
+  bool is_given(Expr node) const {
+    return !node->varies || is_row_loop_result(node) || prepared_.contains(node.id);
+  }
+
+  std::string definition(Expr node) {
+    if (node->op == Op::literal) return declare("Real", node, literal_code(node->value, "Real"));
+    if (!node->varies) {
+      return declare("Real", node, format("Real(at.rows.constants[{}])", place_in(code_.constants, node)));
+    }
+    if (node->op == Op::coordinate) {
+      return declare("Real", node, format("at.position[{}]", place_in(code_.coordinates, node)));
+    }
+    if (is_row_loop_result(node)) {
+      return declare("Real", node, format("sum_of_tiles(call, at, {})", place_in(code_.sums, node)));
+    }
+    if (prepared_.contains(node.id)) {
+      return declare("Real", node, format("at.slots[{}]", place_in(code_.slots, node)));
+    }
+    return operation_code(node, "Real");
+  }
+
+  std::string statements(Domain domain, const std::vector<Output>& outputs) {
+    std::vector<Expr> roots;
+    std::string uses;
+    for (const Output& output : outputs) {
+      roots.push_back(output.value);
+      uses += format(fmt::runtime(output.statement), name_of(output.value.id));
+    }
+    if (domain == whole) return uses;
+    std::string text;
+    const auto stop = [&](int id) { return graph_[id].domain == whole || is_given(graph_.at(id)); };
+    for (const int id : graph_.closure(roots, stop)) {
+      if (graph_[id].domain != whole) text += definition(graph_.at(id));
+    }
+    return group_loop(domain, text + uses);
+  }
+
+  GeneratedCode& code_;
+  Graph& graph_;
+  const std::vector<Output>& outputs_;
+  std::set<int> prepared_;
+  std::vector<int> needed_;
+  std::map<int, int> step_;
+  int last_step_ = 0;
+};
+
+/// What a loop over rows must read and compute to reach some nodes.
+struct RowWork {
+  std::vector<Expr> scalars;  ///< the same for every row
+  std::vector<Expr> columns;  ///< fixed by the table
+  std::vector<Expr> gathers;
+  std::string operations;
+
+  RowWork(Graph& graph, const std::vector<Expr>& roots) {
+    const auto is_read = [&](int id) {
+      return graph[id].domain == whole || !graph[id].varies || graph[id].op == Op::gather;
+    };
+    for (const int id : graph.closure(roots, is_read)) {
+      const Expr node = graph.at(id);
+      if (!is_read(id)) {
+        operations += operation_code(node, "Row");
+      } else {
+        (node->domain == whole ? scalars : node->varies ? gathers : columns).push_back(node);
+      }
+    }
+  }
+};
+
+class RowWriter {
+ public:
+  RowWriter(GeneratedCode& code, Graph& graph, int groupings)
+      : code_(code), graph_(graph), groupings_(groupings) {}
+
+  /// Lanes are chains, and all read the same row.
+  std::string rows(const RowWork& work) {
+    std::string start = scalars(work, "convert<Row>(at.slots[{}])");
+    std::string reads;
+    for (const Expr column : work.columns) {
+      reads += declare("Row", column, format("Row(values[row * columns + {}])", column_index(column)));
+    }
+    for (const Expr gather : work.gathers) {
+      reads += declare("Row", gather, format("convert<Row>(at.slots[{} + {}])",
+                                             code_.slots.offset_code(gather.input(0)),
+                                             group_code(gather.input(0)->domain, "row")));
+    }
+    std::string open_segment;
+    std::string add_row;
+    std::string close_segment;
+    std::string end;
+    for (const Expr sum : code_.sums.nodes()) {
+      const Expr term = sum.input(0);
+      const std::string offset = code_.sums.offset_code(sum);
+      if (sum->op == Op::scatter) {
+        start += group_loop(sum->domain, format("at.partials.set({} + g, Real(0));\n", offset));
+        add_row += format("at.partials.add({} + {}, weight * convert<Real>(v{}));\n", offset,
+                          group_code(sum->domain, "row"), term.id);
+        continue;
+      }
+      const bool mixture = term->op == Op::mixture && term->varies && term->domain == per_row;
+      start += format("Real total{}(0);\n", sum.id);
+      open_segment += format("{}Sum<Row> sum{};\n", mixture ? "Mixture" : "Plain", sum.id);
+      add_row += format("sum{} += {}{};\n", sum.id, mixture ? "m" : "v", term.id);
+      close_segment += format("total{0} += weight * sum{0}.template total<Real>();\n", sum.id);
+      end += format("at.partials.set({}, total{});\n", offset, sum.id);
+    }
+    return format(R"({}const int last = at.rows.first_segment(tile + 1, call.tiles);
+for (int index = at.rows.first_segment(tile, call.tiles); index < last; ++index) {{
+const Segment segment = at.rows.segments[index];
+const Real weight(segment.weight);
+{}KILOCHAIN_ROW_LOOP for (long row = segment.begin; row < segment.end; ++row) {{
+{}{}{}}}
+{}}}
+{})",
+                  start, open_segment, reads, work.operations, add_row, close_segment, end);
+  }
+
+  /// Lanes are rows, and all read the same draw.
+  std::string memberships(const std::vector<Expr>& shares) {
+    const RowWork work(graph_, shares);
+    const std::string lanes_row = "row_in_lane(at.rows, row, lane)";
+    std::string reads;
+    for (const Expr column : work.columns) {
+      reads += declare("Row", column,
+                       format("by_lane<Row>([&](int lane) {{ return values[{} * columns + {}]; }})",
+                              lanes_row, column_index(column)));
+    }
+    std::string body = scalars(work, "splat<Row>(at.slots.in_lane({}, draw))");
+    for (const Expr gather : work.gathers) {
+      body += declare("Row", gather,
+                      format("by_lane<Row>([&](int lane) {{ return at.slots.in_lane({} + {}, draw); }})",
+                             code_.slots.offset_code(gather.input(0)),
+                             group_code(gather.input(0)->domain, lanes_row)));
+    }
+    body += work.operations;
+    for (std::size_t k = 0; k < shares.size(); ++k) {
+      body += format("totals.add(members.labels[draw * {} + {}], convert<Real>(v{}));\n",
+                     shares.size(), k, shares[k].id);
+    }
+    return format("{}for (int draw = 0; draw < members.draws; ++draw) {{\n{}}}\n", reads, body);
+  }
+
+ private:
+  std::string scalars(const RowWork& work, std::string_view read_slot) {
+    std::string text;
+    for (const Expr scalar : work.scalars) {
+      std::string value = literal_code(scalar->value, "Row");
+      if (scalar->varies) {
+        value = format(fmt::runtime(read_slot), code_.slots.offset_code(scalar));
+      } else if (scalar->op != Op::literal) {
+        value = format("splat<Row>(at.rows.constants[{}])", code_.constants.offset_code(scalar));
+      }
+      text += declare("Row", scalar, value);
+    }
+    return text;
+  }
+
+  long column_index(Expr column) {
+    if (std::ranges::count(code_.columns, column) == 0) code_.columns.push_back(column);
+    return std::ranges::find(code_.columns, column) - code_.columns.begin();
+  }
+
+  std::string group_code(Domain domain, const std::string& row) const {
+    return format("at.rows.groups[{} * {} + {}]", row, groupings_, domain - first_grouping);
+  }
+
+  GeneratedCode& code_;
+  Graph& graph_;
+  int groupings_;
+};
+
+std::vector<Output> gradient_outputs(GeneratedCode& code, const Posterior& posterior,
+                                     std::string_view target, const std::vector<Expr>& gradient) {
+  std::vector<Output> outputs;
+  for (std::size_t i = 0; i < gradient.size(); ++i) {
+    const Expr leaf = posterior.coordinates[i].leaf;
+    outputs.push_back({format("at.{}.set({}, {{}});\n", target, place_in(code.coordinates, leaf)),
+                       gradient[i], leaf->domain});
+  }
+  return outputs;
+}
+
+/// A MixtureSum multiplies as many row sums as fit in a float32.
+int segment_rows(const GeneratedCode& code) {
+  std::size_t components = 2;
+  for (const Expr sum : code.sums.nodes()) {
+    if (sum.input(0)->op == Op::mixture) components = std::max(components, sum.input(0)->inputs.size());
+  }
+  return static_cast<int>(126 / std::log2(components));
+}
+
+}  // namespace
+
+GeneratedCode emit(const Posterior& posterior, int groupings) {
+  Graph& graph = *posterior.log_prior.graph;
+  GeneratedCode code;
+  for (const Coordinate& coordinate : posterior.coordinates) code.coordinates.entry(coordinate.leaf);
+
+  // Each step is written before the one that it depends on, which then knows what to provide.
+  auto outputs = gradient_outputs(code, posterior, "likelihood_gradient", posterior.likelihood_gradient);
+  outputs.push_back({"log_likelihood += {};\n", posterior.log_likelihood});
+  outputs.push_back({"if (call.single) log_likelihood += {};\n", posterior.rounding_correction});
+  const std::string finish = ChainWriter(code, graph, outputs, true).body();
+
+  std::vector<Expr> terms;
+  for (const Expr sum : code.sums.nodes()) terms.push_back(sum.input(0));
+  RowWriter row_writer(code, graph, groupings);
+  const std::string rows = row_writer.rows(RowWork(graph, terms));
+  const std::string memberships = row_writer.memberships(posterior.shares);
+
+  outputs = gradient_outputs(code, posterior, "prior_gradient", posterior.prior_gradient);
+  outputs.push_back({"at.point.set(PointRows::log_prior, {});\n", posterior.log_prior});
+  for (const Expr slot : code.slots.nodes()) {
+    outputs.push_back({format("at.slots.set({}, {{}});\n", place_in(code.slots, slot)), slot, slot->domain});
+  }
+  const std::string prepare = ChainWriter(code, graph, outputs, false).body();
+
+  code.segment_rows = segment_rows(code);
+  code.source = format(R"(namespace kilochain::kernels {{
+struct Generated {{
+static constexpr int columns = {0};
+
+template <class Real>
+static KILOCHAIN_FN void prepare(const DensityCall& call, int chain) {{
+const Frame<Real> at(call, chain);
+{1}
+{3}}}
+
+template <class Real, class Row>
+static KILOCHAIN_FN void rows(const DensityCall& call, int chain, int tile) {{
+const Frame<Real> at(call, chain, tile);
+{1}
+{2}
+{4}}}
+
+template <class Real>
+static KILOCHAIN_FN void finish(const DensityCall& call, int chain) {{
+const Frame<Real> at(call, chain);
+{1}
+Real log_likelihood(0);
+{5}at.point.set(PointRows::log_likelihood, log_likelihood);
+}}
+
+template <class Real, class Row>
+static KILOCHAIN_FN void memberships(const MembershipCall& members, int row) {{
+const Frame<Real> at(members.density, 0);
+[[maybe_unused]] const Vector<Real> totals = members.totals.of<Real>(row);
+{1}
+{2}
+{6}}}
+}};
+}}  // namespace kilochain::kernels
+)",
+                       code.columns.size(), "[[maybe_unused]] const int* const size = at.size;",
+                       "[[maybe_unused]] const auto* const values = at.rows.template values<Row>();",
+                       prepare, rows, finish, memberships);
+  return code;
+}
+
+}  // namespace kilochain::model

@@ -1,0 +1,24 @@
+// Writes a posterior as the C++ struct `Generated`, which implements kernels/density.hpp. The
+// text holds no name or number of the user's, so it is the same for every table.
+#pragma once
+
+#include <string>
+
+#include "host/model/layout.hpp"
+#include "host/model/posterior.hpp"
+
+namespace kilochain::model {
+
+struct GeneratedCode {
+  std::string source;
+  Layout coordinates;
+  Layout constants;           ///< RowSet::constants
+  Layout slots;               ///< DensityCall::slots
+  Layout sums;                ///< one tile of DensityCall::partials
+  std::vector<Expr> columns;  ///< RowSet's values
+  int segment_rows = 0;       ///< the most that a Segment may hold
+};
+
+GeneratedCode emit(const Posterior& posterior, int groupings);
+
+}  // namespace kilochain::model

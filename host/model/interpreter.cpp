@@ -1,0 +1,239 @@
+#include "host/model/interpreter.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <set>
+#include <stdexcept>
+
+#include "kernels/functions.hpp"
+
+namespace kilochain::model {
+namespace {
+
+using Eigen::Index;
+
+Values single_value(double value) { return Values::Constant(1, 1, value); }
+
+Values widened(const Values& values, Index draws, Index items) {
+  if (values.size() == 1) return Values::Constant(draws, items, values(0));
+  Values result(draws, items);
+  for (Index item = 0; item < items; ++item) {
+    const auto source = values.col(values.cols() == 1 ? 0 : item);
+    if (values.rows() == draws) {
+      result.col(item) = source;
+    } else {
+      result.col(item).setConstant(source(0));
+    }
+  }
+  return result;
+}
+
+void apply_to_all(Op op, const std::vector<const double*>& in, double* out, Index size) {
+#define KILOCHAIN_UNARY(name)                                         \
+  case Op::name:                                                      \
+    for (Index i = 0; i < size; ++i) out[i] = kernels::name(in[0][i]); \
+    break;
+#define KILOCHAIN_BINARY(name)                                                  \
+  case Op::name:                                                                \
+    for (Index i = 0; i < size; ++i) out[i] = kernels::name(in[0][i], in[1][i]); \
+    break;
+  switch (op) {
+    KILOCHAIN_UNARY_OPS(KILOCHAIN_UNARY)
+    KILOCHAIN_BINARY_OPS(KILOCHAIN_BINARY)
+    case Op::where:
+      for (Index i = 0; i < size; ++i) out[i] = kernels::where(in[0][i], in[1][i], in[2][i]);
+      break;
+    default:  // Op::mixture
+      for (Index i = 0; i < size; ++i) {
+        double peak = in[0][i];
+        double sum = 0;
+        for (const double* level : in) peak = kernels::maximum(peak, level[i]);
+        for (const double* level : in) sum += std::exp2(level[i] - peak);
+        out[i] = std::isinf(peak) ? peak : peak + std::log2(sum);
+      }
+  }
+#undef KILOCHAIN_UNARY
+#undef KILOCHAIN_BINARY
+}
+
+/// The median of at most about a thousand evenly spaced values.
+double rough_median(const std::vector<double>& values) {
+  std::vector<double> sample;
+  for (std::size_t i = 0; i < values.size(); i += values.size() / 512 + 1) sample.push_back(values[i]);
+  const auto middle = sample.begin() + std::ssize(sample) / 2;
+  std::ranges::nth_element(sample, middle);
+  return *middle;
+}
+
+double column_statistic(Op op, const Values& column) {
+  std::vector<double> kept;
+  kept.reserve(column.size());
+  for (const double value : column.reshaped()) {
+    const double term = op == Op::column_spread ? std::abs(value) : value;
+    if (!std::isnan(term) && (op != Op::column_spread || term > 0)) kept.push_back(term);
+  }
+  if (kept.empty()) return op == Op::column_spread ? 1 : std::nan("");
+  const Eigen::Map<const Eigen::ArrayXd> x(kept.data(), std::ssize(kept));
+  const auto mean = [&] { return x(0) + (x - x(0)).mean(); };
+  switch (op) {
+    case Op::column_sum: return x.sum();
+    case Op::column_mean: return mean();
+    case Op::column_sd:
+      return (x - mean()).matrix().stableNorm() / std::sqrt(static_cast<double>(x.size() - 1));
+    case Op::column_min: return x.minCoeff();
+    case Op::column_max: return x.maxCoeff();
+    case Op::column_centre: return rough_median(kept);
+    default: return std::exp2(std::logb(rough_median(kept)));
+  }
+}
+
+/// The input for which an operation gives y, if `other` is its other input.
+std::optional<double> invert(Op op, bool first, double y, double other) {
+  switch (op) {
+    case Op::add: return y - other;
+    case Op::subtract: return first ? y + other : other - y;
+    case Op::multiply: return y / other;
+    case Op::divide: return first ? y * other : other / y;
+    case Op::pow: return first ? std::pow(y, 1 / other) : std::log(y) / std::log(other);
+    case Op::negate: return -y;
+    case Op::exp: return std::log(y);
+    case Op::log: return std::exp(y);
+    case Op::sqrt: return y * y;
+    case Op::square: return std::sqrt(y);
+    case Op::fabs: return y;
+    case Op::logistic: return std::log(y / (1 - y));
+    case Op::softplus: return y + std::log(-std::expm1(-y));
+    default: return std::nullopt;
+  }
+}
+
+}  // namespace
+
+int Selection::size(Domain domain) const {
+  if (domain == whole) return 1;
+  return static_cast<int>(domain == per_row ? rows.size()
+                                            : groupings[domain - first_grouping].labels.size());
+}
+
+Interpreter Interpreter::for_draws() {
+  Interpreter child(*selection_);
+  child.constants_ = this;
+  return child;
+}
+
+void Interpreter::forget() {
+  if (graph_ == nullptr) return;
+  std::erase_if(known_, [&](const auto& entry) {
+    const Op op = (*graph_)[entry.first].op;
+    return op != Op::setting && op != Op::parameter && op != Op::coordinate;
+  });
+}
+
+const Values& Interpreter::operator()(Expr node) {
+  if (constants_ != nullptr && !node->varies) return (*constants_)(node);
+  if (const auto found = known_.find(node.id); found != known_.end()) return found->second;
+  graph_ = node.graph;
+  const auto is_known = [&](int id) {
+    return known_.contains(id) || (constants_ != nullptr && !(*graph_)[id].varies);
+  };
+  for (const int id : graph_->closure({node}, is_known)) {
+    if (!is_known(id)) known_.emplace(id, compute(graph_->at(id)));
+  }
+  return known_.at(node.id);
+}
+
+Values Interpreter::operator()(Expr node, Index draws, Index items) {
+  return widened((*this)(node), draws, items);
+}
+
+Values Interpreter::compute(Expr node) {
+  if (node->inputs.empty()) return leaf(*node.operator->());
+  if (is_column_statistic(node->op)) {
+    return single_value(column_statistic(node->op, (*this)(node.input(0))));
+  }
+  if (node->op == Op::share) {
+    const Values& total = (*this)(node.input(0));
+    const Values& level = (*this)(node.input(0).input(node->index));
+    return ((widened(level, total.rows(), total.cols()) - total) * std::numbers::ln2).exp();
+  }
+  return is_elementwise(node->op) ? elementwise(node) : across_items(node);
+}
+
+Values Interpreter::leaf(const Node& node) const {
+  Values result = Values::Constant(1, selection_->size(node.domain), node.value);
+  if (node.op == Op::count) return single_value(selection_->size(node.index));
+  if (node.op == Op::is_group) result(selection_->labelled_groups[node.index]) = 1;
+  if (node.op == Op::column || node.op == Op::blank) {
+    const Column& column = selection_->table->columns()[node.index];
+    const auto numbers = column.numbers();
+    for (Index i = 0; i < result.size(); ++i) {
+      const std::size_t row = selection_->rows[i];
+      result(i) = node.op == Op::column ? numbers[row] : (column.is_blank(row) ? 1 : 0);
+    }
+  }
+  if (node.varies) throw std::logic_error("a parameter was given no value");
+  return result;
+}
+
+Values Interpreter::elementwise(Expr node) {
+  std::vector<const Values*> inputs;
+  Index draws = 1;
+  for (const int id : node->inputs) {
+    inputs.push_back(&(*this)(graph_->at(id)));
+    draws = std::max(draws, inputs.back()->rows());
+  }
+  Values result(draws, selection_->size(node->domain));
+  std::vector<Values> copies(inputs.size());
+  std::vector<const double*> data;
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const bool fits = inputs[i]->size() == result.size();
+    if (!fits) copies[i] = widened(*inputs[i], result.rows(), result.cols());
+    data.push_back(fits ? inputs[i]->data() : copies[i].data());
+  }
+  apply_to_all(node->op, data, result.data(), result.size());
+  return result;
+}
+
+Values Interpreter::across_items(Expr node) {
+  const Expr input = node.input(0);
+  const Values& given = (*this)(input);
+  if (node->op == Op::total) return given.rowwise().sum();
+  if (node->op == Op::gather) {
+    return given(Eigen::all, selection_->groupings[input->domain - first_grouping].of_row);
+  }
+  const Values by_row = widened(given, given.rows(), selection_->size(per_row));
+  if (node->op == Op::row_sum) return by_row.rowwise().sum();
+  const std::vector<int>& group = selection_->groupings[node->domain - first_grouping].of_row;
+  Values result = Values::Zero(given.rows(), selection_->size(node->domain));
+  for (Index row = by_row.cols() - 1; row >= 0; --row) {
+    if (node->op == Op::group_value) result.col(group[row]).setZero();  // leaves the first row's
+    result.col(group[row]) += by_row.col(row);
+  }
+  return result;
+}
+
+std::optional<Values> Interpreter::solve(Expr node, Expr leaf, Values target) {
+  Graph& graph = *node.graph;
+  std::set<int> affected{leaf.id};
+  const auto is_affected = [&](int id) { return affected.contains(id); };
+  for (const int id : graph.closure({node}, [&](int id) { return !graph[id].varies; })) {
+    if (std::ranges::any_of(graph[id].inputs, is_affected)) affected.insert(id);
+  }
+  while (node != leaf) {
+    if (std::ranges::count_if(node->inputs, is_affected) != 1 || !invert(node->op, true, 1, 1)) {
+      return std::nullopt;
+    }
+    const bool first = is_affected(node->inputs[0]);
+    const Values other = node->inputs.size() == 1
+                             ? target
+                             : (*this)(node.input(first ? 1 : 0), target.rows(), target.cols());
+    for (Index i = 0; i < target.size(); ++i) {
+      target(i) = invert(node->op, first, target(i), other(i)).value_or(0);
+    }
+    node = node.input(first ? 0 : 1);
+  }
+  return target;
+}
+
+}  // namespace kilochain::model

@@ -1,0 +1,66 @@
+// Evaluates graph nodes on the host: the work done once per table, and the work on kept draws.
+#pragma once
+
+#include <Eigen/Core>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/model/graph.hpp"
+#include "kilochain/table.hpp"
+
+namespace kilochain::model {
+
+/// A node's values: a row for each draw, and a column for each table row or group. A node that is
+/// the same for all draws has one row.
+using Values = Eigen::ArrayXXd;
+
+struct Grouping {
+  std::vector<std::string> labels;  ///< in order of first appearance
+  std::vector<int> of_row;          ///< for each selected row
+};
+
+/// The part of a table that a model sees.
+struct Selection {
+  const Table* table = nullptr;
+  std::vector<std::size_t> rows{};
+  std::vector<Grouping> groupings{};
+  std::vector<int> labelled_groups{};  ///< the group of each of Specification::labels
+
+  int size(Domain domain) const;
+};
+
+class Interpreter {
+ public:
+  /// An interpreter for the nodes that the table alone fixes.
+  explicit Interpreter(const Selection& selection) : selection_(&selection) {}
+
+  /// One for a set of draws, which leaves the nodes that do not vary to this one.
+  Interpreter for_draws();
+
+  /// Gives a leaf its values. Nodes already computed keep theirs, until `forget`.
+  void set(Expr leaf, Values values) { known_[leaf.id] = std::move(values); }
+  void forget();
+
+  const Values& operator()(Expr node);
+  /// The same, repeated to fill a shape.
+  Values operator()(Expr node, Eigen::Index draws, Eigen::Index items);
+
+  /// The values of `leaf` for which `node` equals `target`, the other leaves held. Nothing unless
+  /// the leaf enters once, through invertible operations; NaN where there is no solution.
+  std::optional<Values> solve(Expr node, Expr leaf, Values target);
+
+ private:
+  Values compute(Expr node);
+  Values leaf(const Node& node) const;
+  Values elementwise(Expr node);
+  Values across_items(Expr node);
+
+  const Selection* selection_;
+  Interpreter* constants_ = nullptr;
+  Graph* graph_ = nullptr;
+  std::map<int, Values> known_;
+};
+
+}  // namespace kilochain::model

@@ -1,0 +1,265 @@
+#include "host/model/posterior.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <utility>
+
+#include "host/model/differentiate.hpp"
+
+namespace kilochain::model {
+namespace {
+
+using std::numbers::ln2;
+using std::numbers::log2e;
+
+/// 0 where the condition holds, and minus infinity elsewhere.
+Expr log_indicator(Expr holds) {
+  return where(holds, holds.constant(0), holds.constant(-std::numeric_limits<double>::infinity()));
+}
+
+/// Zero density where an argument that depends on parameters leaves its range. Arguments that the
+/// table fixes have been checked already.
+Expr argument_bounds(Range range, Expr argument, std::span<const Expr> arguments) {
+  const bool assured = (argument->op == Op::logistic && range <= Range::open_unit) ||
+                       (argument->op == Op::exp && range <= Range::not_negative);
+  const Expr holds = lies_in(range, argument, arguments);
+  return assured || !holds->varies ? argument.constant(0) : log_indicator(holds);
+}
+
+/// Adds the terms that are the same for every row first, so that the row loop gets one of them.
+Expr sum_of(std::vector<Expr> terms) {
+  const auto rest = std::ranges::stable_partition(terms, [](Expr x) { return x->domain == whole; });
+  if (rest.empty() || rest.size() == terms.size()) return reduce(Op::add, terms);
+  return reduce(Op::add, {terms.begin(), rest.begin()}) + reduce(Op::add, {rest.begin(), rest.end()});
+}
+
+struct MixtureDensity {
+  Expr log_density;
+  std::vector<Expr> shares;
+};
+
+MixtureDensity mixture_density(const Distribution& mixture, Expr x);
+
+/// unit * log(weight * density). If x is not `known_inside` the support, the density may be zero.
+Expr weighted_log_density(const Distribution& distribution, Expr x, Expr weight, double unit,
+                          bool known_inside) {
+  if (distribution.family == nullptr) {
+    return unit * log(weight) + unit * mixture_density(distribution, x).log_density;
+  }
+  const Family& family = *distribution.family;
+  const std::vector<Expr>& arguments = distribution.arguments;
+  std::vector<Expr> terms{unit * log(weight)};
+  if (!known_inside) {
+    const Expr inside = lies_in(family.support, x, arguments);
+    terms.push_back(log_indicator(inside));
+    x = where(inside, x, x.constant(is_discrete(family.support) ? 0 : 0.5));
+  }
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    terms.push_back(argument_bounds(family.arguments[i].range, arguments[i], arguments));
+  }
+  const LogDensity density = family.log_density(x, arguments, unit);
+  terms.push_back(unit * density.normaliser);
+  terms.push_back(density.shape);
+  return sum_of(terms);
+}
+
+MixtureDensity mixture_of_plain_densities(const Distribution& mixture, Expr x) {
+  std::vector<Expr> terms;
+  std::vector<Expr> bounds;
+  for (std::size_t k = 0; k < mixture.components.size(); ++k) {
+    const Distribution& component = mixture.components[k];
+    const Family& family = *component.family;
+    terms.push_back(family.weighted_density(x, component.arguments, mixture.weights[k]));
+    bounds.push_back(argument_bounds(Range::not_negative, mixture.weights[k], {}));
+    bounds.push_back(argument_bounds(Range::positive, component.arguments[family.scale], {}));
+  }
+  const Expr density = reduce(Op::add, terms);
+  bounds.push_back(log(density));
+  MixtureDensity result{sum_of(bounds), {}};
+  for (const Expr term : terms) result.shares.push_back(term * (1 / density));
+  return result;
+}
+
+MixtureDensity mixture_density(const Distribution& mixture, Expr x) {
+  if (std::ranges::all_of(mixture.components, [](const Distribution& component) {
+        return component.family != nullptr && component.family->weighted_density != nullptr;
+      })) {
+    return mixture_of_plain_densities(mixture, x);
+  }
+  std::vector<Expr> levels;
+  levels.reserve(mixture.components.size());
+  for (std::size_t k = 0; k < mixture.components.size(); ++k) {
+    levels.push_back(weighted_log_density(mixture.components[k], x, mixture.weights[k], log2e, false));
+  }
+  const Expr bits = x.graph->make(Op::mixture, levels);
+  MixtureDensity result{ln2 * bits, {}};
+  for (int k = 0; k < std::ssize(levels); ++k) {
+    result.shares.push_back(x.graph->make(Op::share, {bits}, k));
+  }
+  return result;
+}
+
+Expr log_density(const Distribution& distribution, Expr x, bool known_inside) {
+  return weighted_log_density(distribution, x, x.constant(1), 1, known_inside);
+}
+
+/// The range that a prior's coordinate is mapped onto.
+Range range_of(const Distribution& prior) {
+  if (prior.family != nullptr) {
+    return prior.family->support == Range::not_negative ? Range::positive : prior.family->support;
+  }
+  const Range first = range_of(prior.components[0]);
+  const auto alike = [&](const Distribution& component) { return range_of(component) == first; };
+  return first <= Range::open_unit && std::ranges::all_of(prior.components, alike) ? first : Range::real;
+}
+
+/// A value, and the log of its derivative by the coordinate.
+struct Transformed {
+  Expr value;
+  Expr log_jacobian;
+};
+
+Transformed onto_interval(Expr u, Expr low, Expr high) {
+  const Expr unit = logistic(u);
+  return {low + (high - low) * unit, log(high - low) + log(unit) + log(1 - unit)};
+}
+
+Transformed transform(const Distribution& prior, Expr u) {
+  const std::vector<Expr>& bounds = prior.arguments;
+  switch (range_of(prior)) {
+    case Range::positive: return {exp(u), u};
+    case Range::open_unit: return onto_interval(u, u.constant(0), u.constant(1));
+    case Range::between: return onto_interval(u, bounds[0], bounds[1]);
+    case Range::log_between: {
+      const Transformed logarithm = onto_interval(u, log(bounds[0]), log(bounds[1]));
+      return {exp(logarithm.value), logarithm.value + logarithm.log_jacobian};
+    }
+    default: return {u, u.constant(0)};
+  }
+}
+
+class PosteriorBuilder {
+ public:
+  PosteriorBuilder(const Specification& model, const std::set<int>& centred)
+      : model_(model), graph_(*model.graph) {
+    for (int i = 0; i < std::ssize(model.unknowns); ++i) {
+      const Unknown& unknown = model.unknowns[i];
+      if (unknown.simplex_size == 0) {
+        add_unknown(i, !centred.contains(i));
+      } else if (unknown.simplex_first == i) {
+        add_simplex(i, unknown.simplex_size);
+      }
+    }
+    std::ranges::for_each(model.observations, [&](const Observation& o) { add_observation(o); });
+  }
+
+  Posterior finish() {
+    std::vector<Expr> leaves;
+    for (const Coordinate& coordinate : result_.coordinates) leaves.push_back(coordinate.leaf);
+    result_.log_prior = reduce(Op::add, prior_terms_);
+    result_.log_likelihood = reduce(Op::add, likelihood_terms_);
+    result_.prior_gradient = differentiate(result_.log_prior, leaves).gradient;
+    Derivatives likelihood = differentiate(result_.log_likelihood, leaves);
+    result_.likelihood_gradient = std::move(likelihood.gradient);
+    result_.rounding_correction = likelihood.rounding_correction;
+    return std::move(result_);
+  }
+
+ private:
+  Distribution in_coordinates(Distribution distribution) const {
+    for (Expr& x : distribution.arguments) x = result_.in_coordinates(x);
+    for (Expr& x : distribution.weights) x = result_.in_coordinates(x);
+    for (Distribution& component : distribution.components) component = in_coordinates(component);
+    return distribution;
+  }
+
+  void add_unknown(int index, bool may_anchor) {
+    const Unknown& unknown = model_.unknowns[index];
+    const Distribution prior = in_coordinates(unknown.prior);
+    const Expr u = graph_.leaf(Op::coordinate, index, unknown.value->domain);
+    const Family* family = prior.family;
+    if (may_anchor && family != nullptr && family->scale >= 0 && prior.arguments[family->scale]->varies) {
+      add_anchored(prior, u);
+      return;
+    }
+    const Transformed transformed = transform(prior, u);
+    result_.coordinates.push_back({u, transformed.value, std::nullopt});
+    prior_terms_.push_back(
+        sum_over(u->domain, log_density(prior, transformed.value, true) + transformed.log_jacobian));
+  }
+
+  /// With r = precision * scale^2, the value is location + scale * z, where
+  /// z = precision * scale * (estimate - location) / (1 + r) + u / sqrt(1 + r).
+  void add_anchored(Distribution prior, Expr u) {
+    const Family& family = *prior.family;
+    const Expr location = std::exchange(prior.arguments[family.location], u.constant(0));
+    const Expr scale = std::exchange(prior.arguments[family.scale], u.constant(1));
+    const Anchor anchor{graph_.fresh(Op::setting, u->domain), graph_.fresh(Op::setting, u->domain), scale};
+    const Expr strength = anchor.precision * scale;
+    const Expr shrink = 1 / sqrt(1 + strength * scale);
+    const Expr z = (strength * (anchor.estimate - location) * shrink + u) * shrink;
+    const Expr value = location + scale * z;
+    if (family.of_logarithm) prior.family = find_family("normal");
+    result_.coordinates.push_back({u, family.of_logarithm ? exp(value) : value, anchor});
+    prior_terms_.push_back(sum_over(u->domain, log_density(prior, z, true) + log(shrink) +
+                                                   argument_bounds(Range::positive, scale, {})));
+  }
+
+  /// The Dirichlet density times the Jacobian prod(w), times the normal density of mean(u).
+  void add_simplex(int first, int size) {
+    std::vector<Expr> u;
+    std::vector<Expr> bits;
+    std::vector<Expr> concentrations;
+    for (int k = first; k < first + size; ++k) {
+      u.push_back(graph_.leaf(Op::coordinate, k, whole));
+      bits.push_back(log2e * u.back());
+      concentrations.push_back(result_.in_coordinates(model_.unknowns[k].prior.arguments[0]));
+    }
+    const Expr log_total = size == 1 ? u[0] : ln2 * graph_.make(Op::mixture, bits);
+    for (int k = 0; k < size; ++k) {
+      const Expr alpha = concentrations[k];
+      result_.coordinates.push_back({u[k], exp(u[k] - log_total), std::nullopt});
+      prior_terms_.push_back(alpha * (u[k] - log_total) - lgamma(alpha) +
+                             argument_bounds(Range::positive, alpha, {}));
+    }
+    const Distribution offset{find_family("normal"), {u[0].constant(0), u[0].constant(simplex_offset_sd)}};
+    prior_terms_.push_back(lgamma(reduce(Op::add, concentrations)) +
+                           log_density(offset, reduce(Op::add, u) / size, true));
+  }
+
+  void add_observation(const Observation& observation) {
+    const Distribution distribution = in_coordinates(observation.distribution);
+    const Family* family = distribution.family;
+    const Expr x = observation.value;
+    const bool checked = family != nullptr && !lies_in(family->support, x, distribution.arguments)->varies;
+    result_.pointwise.push_back(log_density(distribution, x, checked));
+    likelihood_terms_.push_back(sum_over(observation.domain(), result_.pointwise.back()));
+    if (&observation == model_.reported_mixture()) {
+      result_.shares = mixture_density(distribution, x).shares;
+      for (Expr& share : result_.shares) share = graph_.make(Op::gather, {share});
+    }
+  }
+
+  const Specification& model_;
+  Graph& graph_;
+  Posterior result_;
+  std::vector<Expr> prior_terms_;
+  std::vector<Expr> likelihood_terms_;
+};
+
+}  // namespace
+
+Expr Posterior::in_coordinates(Expr expression) const {
+  return expression.graph->substitute(expression, [&](Expr x) -> std::optional<Expr> {
+    if (!x->varies) return x;
+    return x->op == Op::parameter ? std::optional(coordinates.at(x->index).value) : std::nullopt;
+  });
+}
+
+Posterior build_posterior(const Specification& model, const std::set<int>& centred) {
+  return PosteriorBuilder(model, centred).finish();
+}
+
+}  // namespace kilochain::model

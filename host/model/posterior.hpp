@@ -1,0 +1,48 @@
+// The log prior and log likelihood as functions of unconstrained coordinates, with gradients.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "host/model/specification.hpp"
+
+namespace kilochain::model {
+
+/// The sd of the normal prior on the mean of a Dirichlet vector's coordinates. The weights are the
+/// softmax of as many coordinates, so that swapping weights swaps coordinates; their mean is free.
+inline constexpr double simplex_offset_sd = 0.5;
+
+/// For a parameter whose prior's scale is itself unknown: the likelihood taken as
+/// exp(-precision (value - estimate)^2 / 2). The coordinate is the parameter standardised by that
+/// and its prior together, so it is non-centred where data are weak and centred where they are strong.
+struct Anchor {
+  Expr precision;
+  Expr estimate;
+  Expr prior_scale;
+};
+
+struct Coordinate {
+  Expr leaf;
+  Expr value;  ///< the unknown, in terms of coordinates
+  std::optional<Anchor> anchor;
+};
+
+struct Posterior {
+  std::vector<Coordinate> coordinates;  ///< one for each unknown
+  Expr log_prior;                       ///< with the transforms' Jacobians
+  Expr log_likelihood;
+  Expr rounding_correction;
+  std::vector<Expr> prior_gradient;
+  std::vector<Expr> likelihood_gradient;
+  std::vector<Expr> pointwise;  ///< each observation's log density
+  std::vector<Expr> shares;     ///< each component's probability, for the reported mixture
+
+  /// Rewrites an expression of the model's parameters in terms of coordinates.
+  Expr in_coordinates(Expr expression) const;
+};
+
+/// The unknowns in `centred` get no Anchor.
+Posterior build_posterior(const Specification& model, const std::set<int>& centred);
+
+}  // namespace kilochain::model

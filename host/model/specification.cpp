@@ -1,0 +1,220 @@
+#include "host/model/specification.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/model/scope.hpp"
+
+namespace kilochain::model {
+namespace {
+
+using syntax::Expression;
+using syntax::Statement;
+
+/// Turns statements into the parts of a Specification, one at a time.
+class StatementReader {
+ public:
+  StatementReader(Specification& model, Scope& scope) : model_(model), scope_(scope) {}
+
+  void read(const Statement& statement) {
+    if (statement.kind == Statement::Kind::prior) declare(statement.left, statement.right);
+    if (statement.kind == Statement::Kind::definition) define(statement.left, statement.right);
+    if (statement.kind == Statement::Kind::observation) observe(statement);
+  }
+
+ private:
+  struct Shape {
+    int length = 1;
+    bool is_vector = false;
+    Domain domain = whole;
+  };
+
+  Shape shape_of(const Expression& left) {
+    if (left.kind == Expression::Kind::name) return {};
+    const Expression& inside = left.operands[1];
+    if (const auto domain = scope_.grouping(inside)) return {.domain = *domain};
+    const int length = scope_.whole_number(inside);
+    if (length < 1 || length > max_vector_length) {
+      throw model_.error(inside.span,
+                         fmt::format("in a prior the brackets hold the vector's length, from 1 to "
+                                     "{}; give each element its own prior as in "
+                                     "mu[2] ~ normal([1, 5], 3)",
+                                     max_vector_length));
+    }
+    return {.length = length, .is_vector = true};
+  }
+
+  void declare(const Expression& left, const Expression& right) {
+    const Expression& name = declared_name(left);
+    const Shape shape = shape_of(left);
+    const bool simplex = right.kind == Expression::Kind::call && right.text == "dirichlet";
+    const auto priors = simplex ? concentrations(right, shape) : scope_.distributions(right);
+    if (priors.size() > 1 && std::ssize(priors) != shape.length) {
+      throw model_.error(right.span, fmt::format("this gives {0} priors, but '{1}' has {2}; write "
+                                                 "{1}[{0}] for a vector of {0}",
+                                                 priors.size(), name.text,
+                                                 shape.is_vector ? fmt::format("{} elements", shape.length)
+                                                                 : "one value"));
+    }
+    Value value{.is_vector = shape.is_vector};
+    const int first = static_cast<int>(model_.unknowns.size());
+    for (int i = 0; i < shape.length; ++i) {
+      value.items.push_back(model_.graph->leaf(Op::parameter, first + i, shape.domain));
+      Distribution prior = priors[priors.size() == 1 ? 0 : i];
+      if (!simplex) require_continuous(prior);
+      move_to(shape.domain, prior);
+      model_.unknowns.push_back({element_name(name.text, value, i), value.items.back(),
+                                 std::move(prior), first, simplex ? shape.length : 0});
+    }
+    bind(name, value, false);
+  }
+
+  std::vector<Distribution> concentrations(const Expression& call, const Shape& shape) {
+    if (call.operands.size() != 1 || !shape.is_vector) {
+      throw model_.error(call.span,
+                         "dirichlet is the prior of a vector, and takes one argument, as in "
+                         "w[3] ~ dirichlet(1)");
+    }
+    std::vector<Distribution> priors;
+    for (const Expr item : scope_.value(call.operands[0]).items) {
+      priors.push_back({.arguments = {item}, .span = call.span});
+    }
+    return priors;
+  }
+
+  void require_continuous(const Distribution& prior) const {
+    if (prior.family != nullptr && prior.family->draw == nullptr) {
+      throw model_.error(prior.span, fmt::format("{} can only be observed, since parameters are "
+                                                 "continuous; for a label on each row, observe a "
+                                                 "mixture",
+                                                 prior.name()));
+    }
+    for (const Distribution& component : prior.components) require_continuous(component);
+  }
+
+  /// A prior for each group may use columns that are constant within groups.
+  void move_to(Domain domain, Distribution& prior) {
+    Graph& graph = *model_.graph;
+    const auto move = [&](Expr& argument) {
+      if (argument->domain == per_row && domain != whole) {
+        argument = graph.substitute(argument, [&](Expr x) -> std::optional<Expr> {
+          if (x->domain != per_row) return x;
+          if (x->op == Op::gather && x.input(0)->domain == domain) return x.input(0);
+          return x->varies ? std::nullopt : std::optional(graph.make(Op::group_value, {x}, domain));
+        });
+      }
+      if (argument->domain != whole && argument->domain != domain) {
+        throw model_.error(prior.span,
+                           domain == whole
+                               ? "a prior cannot differ from row to row; to model a column, start "
+                                 "the line with 'observe', or reduce the column with mean or sd"
+                               : "this prior depends on a parameter of another grouping; add the two "
+                                 "effects in the likelihood instead");
+      }
+    };
+    std::ranges::for_each(prior.arguments, move);
+    std::ranges::for_each(prior.weights, move);
+    for (Distribution& component : prior.components) move_to(domain, component);
+  }
+
+  void define(const Expression& name, const Expression& right) {
+    scope_.start_defining(name.text);
+    bind(name, scope_.value(right), true);
+  }
+
+  void bind(const Expression& name, const Value& value, bool derived) {
+    scope_.bind(name, value);
+    const auto per_table = [](Expr item) { return item->domain != per_row; };
+    const auto varies = [](Expr item) { return item->varies; };
+    if (!std::ranges::all_of(value.items, per_table) || std::ranges::none_of(value.items, varies)) {
+      return;
+    }
+    for (int i = 0; i < std::ssize(value.items); ++i) {
+      model_.quantities.push_back({element_name(name.text, value, i), value.items[i], derived});
+    }
+  }
+
+  static std::string element_name(const std::string& name, const Value& value, int i) {
+    return value.is_vector ? fmt::format("{}[{}]", name, i) : name;
+  }
+
+  void observe(const Statement& statement) {
+    const Value observed = scope_.value(statement.left);
+    const auto distributions = scope_.distributions(statement.right);
+    if (distributions.size() > 1 && distributions.size() != observed.items.size()) {
+      throw model_.error(statement.right.span,
+                         fmt::format("this gives {} distributions for {} observed value{}; if each "
+                                     "row comes from one of them, write mixture(weights, ...)",
+                                     distributions.size(), observed.items.size(),
+                                     observed.items.size() == 1 ? "" : "s"));
+    }
+    for (std::size_t i = 0; i < observed.items.size(); ++i) {
+      if (observed.items[i]->varies) {
+        throw model_.error(statement.left.span,
+                           "what is observed must come from the table, but this depends on a "
+                           "parameter; move the parameter to the right of '~' (a column that shares "
+                           "a parameter's name goes in backticks)");
+      }
+      model_.observations.push_back(
+          {observed.items[i], distributions[distributions.size() == 1 ? 0 : i], statement.span});
+    }
+  }
+
+  Specification& model_;
+  Scope& scope_;
+};
+
+}  // namespace
+
+std::vector<Expr> Distribution::expressions() const {
+  std::vector<Expr> all = arguments;
+  all.insert(all.end(), weights.begin(), weights.end());
+  for (const Distribution& component : components) {
+    const auto inner = component.expressions();
+    all.insert(all.end(), inner.begin(), inner.end());
+  }
+  return all;
+}
+
+Domain Observation::domain() const {
+  const auto is_whole = [](Expr x) { return x->domain == whole; };
+  return is_whole(value) && std::ranges::all_of(distribution.expressions(), is_whole) ? whole : per_row;
+}
+
+const Observation* Specification::reported_mixture() const {
+  const auto found = std::ranges::find_if(observations, [](const Observation& observation) {
+    return observation.distribution.family == nullptr && observation.domain() == per_row;
+  });
+  return found == observations.end() ? nullptr : &*found;
+}
+
+InputError Specification::error(syntax::Span span, const std::string& message) const {
+  return syntax::error_at(text, span, message);
+}
+
+std::string Specification::quote(syntax::Span span) const {
+  return text.text.substr(span.begin, span.end - span.begin);
+}
+
+Specification specify(const ModelText& text, const Table& table) {
+  Specification model{text};
+  auto statements = syntax::parse(text);
+  // Textbooks often put the likelihood first, so observations may use what is defined below them.
+  std::ranges::stable_partition(
+      statements, [](const Statement& s) { return s.kind != Statement::Kind::observation; });
+  Scope scope(model, table, statements);
+  StatementReader reader(model, scope);
+  for (const Statement& statement : statements) reader.read(statement);
+  if (model.unknowns.empty()) {
+    throw InputError(fmt::format(
+        "{}: the model has no parameter; declare one as in mu ~ normal(0, 10)", text.name));
+  }
+  if (model.observations.empty()) {
+    throw InputError(fmt::format(
+        "{}: the model observes nothing; add a line such as observe x ~ normal(mu, 1)", text.name));
+  }
+  return model;
+}
+
+}  // namespace kilochain::model

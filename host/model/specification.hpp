@@ -1,0 +1,83 @@
+// What a model text means: its unknowns, their priors and the observations, over one graph.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "host/model/families.hpp"
+#include "host/model/graph.hpp"
+#include "kilochain/fit.hpp"
+
+namespace kilochain::model {
+
+/// One family with its arguments or, if `family` is null, a mixture.
+struct Distribution {
+  const Family* family = nullptr;
+  std::vector<Expr> arguments{};
+  std::vector<Expr> weights{};
+  std::vector<Distribution> components{};
+  syntax::Span span{};
+
+  /// The arguments and weights, those of the components too.
+  std::vector<Expr> expressions() const;
+  std::string_view name() const { return family != nullptr ? family->name : "mixture"; }
+};
+
+/// A scalar parameter, one element of a vector, or a parameter with a value for each group.
+struct Unknown {
+  std::string name;
+  Expr value;  ///< its Op::parameter leaf
+  /// For an element of a Dirichlet vector, the one argument is its concentration.
+  Distribution prior;
+  int simplex_first = 0;
+  int simplex_size = 0;  ///< 0 unless it is such an element
+};
+
+struct Observation {
+  Expr value;
+  Distribution distribution;
+  syntax::Span span;
+
+  /// Whether it is made once, or for each row.
+  Domain domain() const;
+};
+
+/// Something to report. One with a value for each group is reported as name[label].
+struct Quantity {
+  std::string name;
+  Expr value;
+  bool derived = false;
+};
+
+/// A group that the model names, as in theta[A].
+struct GroupLabel {
+  std::string text;
+  Domain domain;
+  syntax::Span span;
+};
+
+struct Specification {
+  ModelText text;
+  std::unique_ptr<Graph> graph = std::make_unique<Graph>();
+  std::vector<Unknown> unknowns{};  ///< each after those that its prior depends on
+  std::vector<Observation> observations{};
+  std::vector<Quantity> quantities{};
+  std::vector<std::size_t> grouping_columns{};  ///< by domain, from `first_grouping`
+  std::vector<GroupLabel> labels{};
+
+  /// The first observation of a mixture, whose components are reported; null if there is none.
+  const Observation* reported_mixture() const;
+  InputError error(syntax::Span span, const std::string& message) const;
+  /// The model's own words.
+  std::string quote(syntax::Span span) const;
+};
+
+inline constexpr int max_vector_length = 1000;
+inline constexpr int max_components = 64;
+inline constexpr int max_graph_nodes = 50'000;
+
+/// Parses the text and resolves its names, against the table's columns where it defines none.
+Specification specify(const ModelText& text, const Table& table);
+
+}  // namespace kilochain::model

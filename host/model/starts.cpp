@@ -1,0 +1,119 @@
+#include "host/model/starts.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace kilochain::model {
+namespace {
+
+using Eigen::Index;
+
+Values draw(const Distribution& prior, Interpreter& known, Index count, Index items,
+            RandomEngine& random) {
+  Values result = Values::Zero(count, items);
+  if (prior.family == nullptr) {
+    Values left = Values::NullaryExpr(count, items, [&] { return random.uniform(); });
+    for (std::size_t k = 0; k < prior.components.size(); ++k) {
+      result = (left > 0).select(draw(prior.components[k], known, count, items, random), result);
+      left -= known(prior.weights[k], count, items);
+    }
+    return result;
+  }
+  std::vector<Values> arguments;
+  for (const Expr argument : prior.arguments) arguments.push_back(known(argument, count, items));
+  std::vector<double> numbers(arguments.size());
+  for (Index i = 0; i < result.size(); ++i) {
+    for (std::size_t a = 0; a < numbers.size(); ++a) numbers[a] = arguments[a](i);
+    result(i) = prior.family->draw(numbers, random);
+  }
+  return result;
+}
+
+/// Independent gamma draws, divided by their sum. A column for each element.
+Values draw_simplex(std::span<const Unknown> elements, Interpreter& known, Index count,
+                    RandomEngine& random) {
+  Values logs(count, std::ssize(elements));
+  for (Index k = 0; k < logs.cols(); ++k) {
+    logs.col(k) = known(elements[k].prior.arguments[0], count, 1).unaryExpr([&](double shape) {
+      return draw_log_gamma(shape, random);
+    });
+  }
+  const Values gammas = (logs.colwise() - logs.rowwise().maxCoeff()).max(-700).exp();
+  return gammas.colwise() / gammas.rowwise().sum();
+}
+
+void collect_bumps(const Distribution& distribution, Expr observed, std::vector<Bump>& bumps) {
+  for (const Distribution& component : distribution.components) collect_bumps(component, observed, bumps);
+  const Family* family = distribution.family;
+  if (family == nullptr || family->location < 0 || observed->domain != per_row) return;
+  const Bump bump{family->of_logarithm ? log(observed) : observed, distribution.arguments[family->location],
+                  distribution.arguments[family->scale], observed, distribution.span};
+  if (bump.location->domain == whole && bump.scale->domain == whole) bumps.push_back(bump);
+}
+
+/// The distance from `centre` to the nearest other value among 1 to 64 random rows.
+double distance_to_neighbour(const Values& data, double centre, RandomEngine& random) {
+  double nearest = std::numeric_limits<double>::infinity();
+  for (long tries = 1L << random.index(7); tries > 0; --tries) {
+    const double distance = std::abs(data(random.index(data.size())) - centre);
+    if (distance > 0) nearest = std::min(nearest, distance);
+  }
+  return nearest;
+}
+
+}  // namespace
+
+ParameterValues draw_from_prior(const Specification& model, const Selection& selection,
+                                Interpreter& constants, int count, RandomEngine& random) {
+  Interpreter known = constants.for_draws();
+  ParameterValues values;
+  Values simplex;
+  for (int i = 0; i < std::ssize(model.unknowns); ++i) {
+    const Unknown& unknown = model.unknowns[i];
+    if (unknown.simplex_size > 0 && unknown.simplex_first == i) {
+      simplex = draw_simplex(std::span(model.unknowns).subspan(i, unknown.simplex_size), known, count, random);
+    }
+    values.push_back(unknown.simplex_size > 0
+                         ? Values(simplex.col(i - unknown.simplex_first))
+                         : draw(unknown.prior, known, count, selection.size(unknown.value->domain), random));
+    known.set(unknown.value, values.back());
+  }
+  return values;
+}
+
+std::vector<Bump> bumps_of(const Specification& model) {
+  std::vector<Bump> bumps;
+  for (const Observation& observation : model.observations) {
+    collect_bumps(observation.distribution, observation.value, bumps);
+  }
+  return bumps;
+}
+
+std::optional<int> steer(const Specification& model, Interpreter& constants, ParameterValues& values,
+                         Expr node, const Values& target) {
+  std::vector<int> unknowns = leaves_of({node}, Op::parameter);
+  std::ranges::reverse(unknowns);
+  Interpreter known = with_parameters(model, constants, values);
+  for (const int unknown : unknowns) {
+    if (model.unknowns[unknown].simplex_size > 0) continue;
+    if (auto solution = known.solve(node, model.unknowns[unknown].value, target)) {
+      values[unknown] = std::move(*solution);
+      return unknown;
+    }
+  }
+  return std::nullopt;
+}
+
+void move_to_data(const Specification& model, Interpreter& constants, ParameterValues& values,
+                  RandomEngine& random) {
+  const Index count = values[0].rows();
+  for (const Bump& bump : bumps_of(model)) {
+    const Values& data = constants(bump.data);
+    const Values centres = Values::NullaryExpr(count, 1, [&] { return data(random.index(data.size())); });
+    steer(model, constants, values, bump.location, centres);
+    steer(model, constants, values, bump.scale,
+          centres.unaryExpr([&](double centre) { return distance_to_neighbour(data, centre, random); }));
+  }
+}
+
+}  // namespace kilochain::model

@@ -1,0 +1,252 @@
+#include "host/model/table_model.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/model/collapse.hpp"
+#include "host/model/packing.hpp"
+#include "host/model/starts.hpp"
+
+namespace kilochain::model {
+namespace {
+
+using Eigen::Index;
+
+inline constexpr int max_dimension = 100'000;
+
+/// Anchors differ from one component to the next, and would hide the symmetry from the samplers.
+std::set<int> exchanged_unknowns(const std::vector<Exchange>& exchanges) {
+  std::set<int> all;
+  for (const Exchange& exchange : exchanges) {
+    for (const auto& member : exchange.unknowns) all.insert(member.begin(), member.end());
+  }
+  return all;
+}
+
+void collect_mixtures(const Distribution& distribution, std::vector<const Distribution*>& mixtures) {
+  if (!distribution.components.empty()) mixtures.push_back(&distribution);
+  for (const Distribution& component : distribution.components) collect_mixtures(component, mixtures);
+}
+
+}  // namespace
+
+TableModel::TableModel(const ModelText& text, const Table& table)
+    : model_(specify(text, table)), rows_(select_rows(model_, table)), constants_(rows_.selection) {
+  check_values(model_, selection(), constants_);
+  exchanges_ = find_exchanges(model_, selection(), constants_);
+  posterior_ = build_posterior(model_, exchanged_unknowns(exchanges_));
+  code_ = emit(posterior_, static_cast<int>(model_.grouping_columns.size()));
+  if (const int count = code_.coordinates.size(selection()); count > max_dimension) {
+    throw InputError(fmt::format("{}: on this table the model has {} parameters; the limit is {}",
+                                 text.name, count, max_dimension));
+  }
+  check_mixture_weights();
+}
+
+void TableModel::check_mixture_weights() {
+  std::vector<const Distribution*> mixtures;
+  for (const Unknown& unknown : model_.unknowns) collect_mixtures(unknown.prior, mixtures);
+  for (const Observation& observation : model_.observations) {
+    collect_mixtures(observation.distribution, mixtures);
+  }
+  if (mixtures.empty()) return;
+  RandomEngine random(0, Stream::checks);
+  Interpreter drawn = at(draw_from_prior(model_, selection(), constants_, 4, random));
+  for (const Distribution* mixture : mixtures) {
+    for (const double total : drawn(reduce(Op::add, mixture->weights)).reshaped()) {
+      if (std::abs(total - 1) > 1e-6) {
+        throw model_.error(mixture->span,
+                           fmt::format("the weights of a mixture must add up to 1, but these can "
+                                       "add up to {:.6g}; write [1 - w, w], give them a dirichlet "
+                                       "prior, or divide them by their sum",
+                                       total));
+      }
+    }
+  }
+}
+
+CoordinateRange TableModel::range_of(int unknown) const {
+  return {code_.coordinates.offset(unknown, selection()),
+          selection().size(model_.unknowns[unknown].value->domain)};
+}
+
+Interpreter TableModel::at(const Points& points) {
+  Interpreter interpreter = constants_.for_draws();
+  for (int i = 0; i < std::ssize(posterior_.coordinates); ++i) {
+    const auto [first, size] = range_of(i);
+    interpreter.set(posterior_.coordinates[i].leaf, points.middleCols(first, size));
+  }
+  return interpreter;
+}
+
+ParameterValues TableModel::parameters_at(const Points& points) {
+  Interpreter interpreter = at(points);
+  ParameterValues values;
+  for (const Coordinate& coordinate : posterior_.coordinates) values.push_back(interpreter(coordinate.value));
+  return values;
+}
+
+Points TableModel::coordinates_of(const ParameterValues& values) {
+  Points points(values[0].rows(), dimension());
+  Interpreter known = constants_.for_draws();
+  for (int i = 0; i < std::ssize(values); ++i) {
+    const Unknown& unknown = model_.unknowns[i];
+    const Coordinate& coordinate = posterior_.coordinates[i];
+    Values u = unknown.simplex_size > 0 ? values[i].log()
+                                        : known.solve(coordinate.value, coordinate.leaf, values[i]).value();
+    for (int k = 0; k < unknown.simplex_size; ++k) {
+      u -= values[unknown.simplex_first + k].log() / unknown.simplex_size;
+    }
+    points.middleCols(range_of(i).first, u.cols()) = u;
+    known.set(coordinate.leaf, std::move(u));
+  }
+  return points;
+}
+
+Points TableModel::finite_coordinates_of(const ParameterValues& values, RandomEngine& random) {
+  Points points = coordinates_of(values);
+  for (int i = 0; i < std::ssize(values); ++i) {
+    const Unknown& unknown = model_.unknowns[i];
+    if (unknown.simplex_size == 0 || unknown.simplex_first != i) continue;
+    for (auto row : points.middleCols(range_of(i).first, unknown.simplex_size).rowwise()) {
+      row.array() += simplex_offset_sd * random.normal();
+    }
+  }
+  // A very vague prior has mass where its values round to the edge of the support.
+  for (double& u : points.reshaped()) {
+    if (!std::isfinite(u)) u = std::isnan(u) ? random.normal() : std::copysign(30 + random.normal(), u);
+  }
+  return points;
+}
+
+Points TableModel::prior_draws(int count, RandomEngine& random) {
+  return finite_coordinates_of(draw_from_prior(model_, selection(), constants_, count, random), random);
+}
+
+Points TableModel::starts_at_data(int count, RandomEngine& random) {
+  ParameterValues values = draw_from_prior(model_, selection(), constants_, count, random);
+  move_to_data(model_, constants_, values, random);
+  return finite_coordinates_of(values, random);
+}
+
+Eigen::VectorXd TableModel::log_prior(const Points& points) {
+  return at(points)(posterior_.log_prior, points.rows(), 1);
+}
+
+std::vector<ExchangeableSet> TableModel::exchangeable_sets() {
+  RandomEngine random(0, Stream::checks);
+  const Points probe = Points::NullaryExpr(2, dimension(), [&] { return random.normal(); });
+  const ParameterValues values = exchanges_.empty() ? ParameterValues() : parameters_at(probe);
+  std::vector<ExchangeableSet> sets;
+  for (const Exchange& exchange : exchanges_) {
+    ExchangeableSet set{{}, exchange.flip ? range_of(exchange.flip->unknown).first : -1};
+    for (const std::vector<int>& unknowns : exchange.unknowns) {
+      std::vector<int>& coordinates = set.coordinates.emplace_back();
+      for (const int unknown : unknowns) {
+        const auto [first, size] = range_of(unknown);
+        for (int i = first; i < first + size; ++i) coordinates.push_back(i);
+      }
+    }
+    // Priors with different bounds make a swap of coordinates differ from a swap of values.
+    bool holds = true;
+    for (int member = 1; holds && member < std::ssize(set.coordinates); ++member) {
+      Points moved = probe;
+      moved(Eigen::all, set.coordinates[0]) = probe(Eigen::all, set.coordinates[member]);
+      moved(Eigen::all, set.coordinates[member]) = probe(Eigen::all, set.coordinates[0]);
+      if (set.negated >= 0) moved.col(set.negated) *= -1;
+      ParameterValues swapped = values;
+      exchange.swap_with_first(swapped, member);
+      holds = std::ranges::equal(swapped, parameters_at(moved), agree);
+    }
+    if (holds) sets.push_back(std::move(set));
+  }
+  return sets;
+}
+
+std::vector<std::string> TableModel::collapses(const Points& points) {
+  return find_collapses(*this, points);
+}
+
+std::vector<CoordinateRange> TableModel::anchored_ranges() const {
+  std::vector<CoordinateRange> ranges;
+  for (int i = 0; i < std::ssize(posterior_.coordinates); ++i) {
+    if (posterior_.coordinates[i].anchor) ranges.push_back(range_of(i));
+  }
+  return ranges;
+}
+
+/// Before this, a value is location + scale * u, so derivatives by u are in units of the scale.
+void TableModel::anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slope,
+                        const Eigen::VectorXd& curvature) {
+  Interpreter here = at(Points(point.transpose()));
+  std::vector<std::pair<Expr, Values>> settings;
+  for (int i = 0; i < std::ssize(posterior_.coordinates); ++i) {
+    const Coordinate& coordinate = posterior_.coordinates[i];
+    if (!coordinate.anchor) continue;
+    const auto [first, size] = range_of(i);
+    const bool of_logarithm = model_.unknowns[i].prior.family->of_logarithm;
+    const Values value = here(of_logarithm ? log(coordinate.value) : coordinate.value);
+    const Values scale = here(coordinate.anchor->prior_scale, 1, size);
+    const Values bend = curvature.segment(first, size).transpose();
+    const Values estimate = value + scale * slope.segment(first, size).transpose().array() / bend;
+    const Values precision = bend / scale.square();
+    const auto usable = bend > 1e-6 && estimate.isFinite() && precision.isFinite();
+    settings.emplace_back(coordinate.anchor->precision, usable.select(precision, 0));
+    settings.emplace_back(coordinate.anchor->estimate, usable.select(estimate, 0));
+  }
+  constants_.forget();
+  for (auto& [leaf, values] : settings) constants_.set(leaf, std::move(values));
+}
+
+void TableModel::explain_zero_likelihood(const Points& points) {
+  const Index rows = selection().size(per_row);
+  const Index count = std::clamp<Index>(1'000'000 / rows, 1, points.rows());
+  Interpreter drawn = at(Points(points.topRows(count)));
+  Index most = 0;
+  std::string message = "no draw from the priors has a finite prior density; check their arguments";
+  syntax::Span span = model_.unknowns.back().prior.span;
+  for (std::size_t i = 0; i < model_.observations.size(); ++i) {
+    const Expr term = posterior_.pointwise[i];
+    Index row = 0;
+    const Index failures = (!drawn(term).isFinite()).colwise().count().maxCoeff(&row);
+    if (failures <= most) continue;
+    most = failures;
+    span = model_.observations[i].span;
+    message = fmt::format(
+        "no draw from the priors gives the data a finite likelihood{}; check the priors' ranges and "
+        "this distribution's arguments",
+        term->domain == per_row ? ", and it fails most often at " + selection().table->place(selection().rows[row])
+                                : "");
+  }
+  throw model_.error(span, message);
+}
+
+std::vector<double> TableModel::density_constants() {
+  std::vector<double> all;
+  for (const Expr node : code_.constants.nodes()) {
+    const Values& values = constants_(node);
+    all.insert(all.end(), values.data(), values.data() + values.size());
+  }
+  return all;
+}
+
+DensityInput TableModel::density_input(std::vector<int>& packed_row_of) {
+  const Observation* mixture = model_.reported_mixture();
+  const RowPacker packer(code_, selection(), constants_,
+                         (mixture != nullptr ? *mixture : model_.observations.front()).value);
+  DensityInput input;
+  input.rows = packer.all(packed_row_of);
+  const int subset_size = std::max(512, 48 * dimension());
+  if (input.rows.row_count > 3 * subset_size) input.subset = packer.subset(subset_size);
+  input.total_weight = selection().size(per_row);
+  for (const Grouping& grouping : selection().groupings) {
+    input.group_sizes.push_back(static_cast<int>(grouping.labels.size()));
+  }
+  input.slots = code_.slots.size(selection());
+  input.sums = code_.sums.size(selection());
+  return input;
+}
+
+}  // namespace kilochain::model

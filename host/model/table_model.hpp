@@ -1,0 +1,66 @@
+// A model text bound to a table.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/backend/density_input.hpp"
+#include "host/inference/model.hpp"
+#include "host/model/emit.hpp"
+#include "host/model/selection.hpp"
+#include "host/model/symmetry.hpp"
+
+namespace kilochain::model {
+
+class TableModel final : public Model {
+ public:
+  /// Throws InputError for any fault in the model, or in the cells that it reads.
+  TableModel(const ModelText& text, const Table& table);
+  TableModel(const TableModel&) = delete;
+  TableModel& operator=(const TableModel&) = delete;
+  ~TableModel() override = default;
+
+  int dimension() const override { return code_.coordinates.size(selection()); }
+  Points prior_draws(int count, RandomEngine& random) override;
+  Points starts_at_data(int count, RandomEngine& random) override;
+  Eigen::VectorXd log_prior(const Points& points) override;
+  std::vector<ExchangeableSet> exchangeable_sets() override;
+  std::vector<std::string> collapses(const Points& points) override;
+  std::vector<CoordinateRange> anchored_ranges() const override;
+  void anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slope,
+              const Eigen::VectorXd& curvature) override;
+  [[noreturn]] void explain_zero_likelihood(const Points& points) override;
+  std::vector<double> density_constants() override;
+
+  const std::string& source() const { return code_.source; }
+  /// Also fills in the packed row of each used row.
+  DensityInput density_input(std::vector<int>& packed_row_of);
+
+  const Specification& specification() const { return model_; }
+  const Posterior& posterior() const { return posterior_; }
+  const Selection& selection() const { return rows_.selection; }
+  const std::vector<BlankColumn>& blanks() const { return rows_.blanks; }
+  const std::vector<Exchange>& exchanges() const { return exchanges_; }
+  Interpreter& constants() { return constants_; }
+
+  Interpreter at(const Points& points);
+  Interpreter at(const ParameterValues& values) { return with_parameters(model_, constants_, values); }
+  ParameterValues parameters_at(const Points& points);
+  /// Values outside their priors' supports give coordinates that are not finite.
+  Points coordinates_of(const ParameterValues& values);
+  CoordinateRange range_of(int unknown) const;
+
+ private:
+  Points finite_coordinates_of(const ParameterValues& values, RandomEngine& random);
+  void check_mixture_weights();
+
+  Specification model_;
+  SelectedRows rows_;
+  Interpreter constants_;
+  std::vector<Exchange> exchanges_;
+  Posterior posterior_;
+  GeneratedCode code_;
+};
+
+}  // namespace kilochain::model

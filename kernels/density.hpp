@@ -1,0 +1,107 @@
+// The waist between samplers and models. A density evaluates chains in three steps, none of which
+// forks or synchronises:
+//
+//   prepare(call, chain)      position -> log prior, its gradient, and the row loop's constants
+//   rows(call, chain, tile)   constants and one tile of rows -> partial sums
+//   finish(call, chain)       partial sums, added in tile order -> log likelihood and its gradient
+//
+// Generated code implements them through the accessors here.
+#pragma once
+
+#include "kernels/functions.hpp"
+#include "kernels/matrix.hpp"
+#include "kernels/mixture.hpp"
+
+namespace kilochain::kernels {
+
+/// Consecutive rows that share a weight, and are few enough to add up in float32.
+struct Segment {
+  int begin;
+  int end;
+  double weight;
+};
+
+/// The rows of one fit.
+struct RowSet {
+  const float* values32;  ///< [row][column]
+  const double* values64;
+  const int* groups;  ///< [row][grouping]
+  const Segment* segments;
+  const double* constants;  ///< whatever depends on the table alone
+  int segment_count;
+  int row_count;
+
+  template <class Row>
+  KILOCHAIN_FN const Element<Row>* values() const {
+    if constexpr (sizeof(Element<Row>) == sizeof(float)) {
+      return values32;
+    } else {
+      return values64;
+    }
+  }
+
+  KILOCHAIN_FN int first_segment(int tile, int tiles) const {
+    return static_cast<int>(static_cast<long long>(segment_count) * tile / tiles);
+  }
+};
+
+struct DensityCall {
+  const RowSet* fits;
+  const int* fit_of_block;
+  const int* group_sizes;
+  Matrix point;     ///< laid out by PointRows: the position is read, the rest written
+  Matrix slots;     ///< what `prepare` leaves for the other steps
+  Matrix partials;  ///< [tile][sum]
+  int dimension;
+  int sums;
+  int tiles;
+  bool single;  ///< whether the row loop runs in float32
+};
+
+/// What one chain, or one pack of them, sees of a call.
+template <class Real>
+struct Frame {
+  RowSet rows;
+  const int* size;  ///< of each grouping
+  Vector<Real> point;
+  Vector<Real> position;
+  Vector<Real> prior_gradient;
+  Vector<Real> likelihood_gradient;
+  Vector<Real> slots;
+  Vector<Real> partials;
+
+  KILOCHAIN_FN Frame(const DensityCall& call, int chain, int tile = 0)
+      : rows(call.fits[call.fit_of_block[chain / block_chains]]),
+        size(call.group_sizes),
+        point(call.point.of<Real>(chain)),
+        position(point.from(PointRows::position)),
+        prior_gradient(point.from(PointRows{call.dimension}.prior_gradient())),
+        likelihood_gradient(point.from(PointRows{call.dimension}.likelihood_gradient())),
+        slots(call.slots.of<Real>(chain)),
+        partials(call.partials.of<Real>(chain).from(tile * call.sums)) {}
+};
+
+template <class Real>
+KILOCHAIN_FN Real sum_of_tiles(const DensityCall& call, const Frame<Real>& at, int sum) {
+  Real total(0);
+  for (int tile = 0; tile < call.tiles; ++tile) {
+    total += at.partials[tile * call.sums + sum];
+  }
+  return total;
+}
+
+/// Adds up each row's component probabilities over draws that `prepare` has seen. Here lanes are
+/// rows, and all of them read the same draw.
+struct MembershipCall {
+  DensityCall density;  ///< its chains are the draws, all of fit 0
+  const int* labels;    ///< [draw][component]: where each component's share is counted
+  Matrix totals;        ///< [label][row], zero at the start; padded to whole blocks
+  int draws;
+};
+
+/// A lane's row. Lanes past the end repeat the last.
+KILOCHAIN_FN long row_in_lane(const RowSet& rows, int row, int lane) {
+  return row + lane < rows.row_count ? row + lane : rows.row_count - 1;
+}
+
+}  // namespace kilochain::kernels

@@ -1,0 +1,55 @@
+// The entry points of a density compiled for the GPU. Generated code includes this last, having
+// defined the struct `Generated`. A host compiler makes of each kernel a function that runs one
+// thread, so that the same code can be tested without a GPU.
+#pragma once
+
+#include "kernels/density.hpp"
+#include "kernels/grid.hpp"
+
+#if defined(__CUDACC__)
+#define KILOCHAIN_KERNEL(name, Call) \
+  extern "C" __global__ void __launch_bounds__(grid_block_threads) name(Call call, int count)
+#define KILOCHAIN_THREAD this_thread()
+#else
+#define KILOCHAIN_KERNEL(name, Call)                      \
+  extern "C" __attribute__((visibility("default"))) void name(const Call& call, int count, \
+                                                              GridThread thread)
+#define KILOCHAIN_THREAD thread
+#endif
+
+namespace kilochain::kernels {
+
+KILOCHAIN_KERNEL(kilochain_prepare, DensityCall) {
+  if (const int chain = KILOCHAIN_THREAD.index(); chain < count) {
+    Generated::prepare<double>(call, chain);
+  }
+}
+
+KILOCHAIN_KERNEL(kilochain_rows32, DensityCall) {
+  if (const int chain = KILOCHAIN_THREAD.index(); chain < count) {
+    Generated::rows<double, float>(call, chain, KILOCHAIN_THREAD.tile);
+  }
+}
+
+KILOCHAIN_KERNEL(kilochain_rows64, DensityCall) {
+  if (const int chain = KILOCHAIN_THREAD.index(); chain < count) {
+    Generated::rows<double, double>(call, chain, KILOCHAIN_THREAD.tile);
+  }
+}
+
+KILOCHAIN_KERNEL(kilochain_finish, DensityCall) {
+  if (const int chain = KILOCHAIN_THREAD.index(); chain < count) {
+    Generated::finish<double>(call, chain);
+  }
+}
+
+KILOCHAIN_KERNEL(kilochain_memberships, MembershipCall) {
+  const int row = KILOCHAIN_THREAD.index();
+  if (row < count && call.density.single) {
+    Generated::memberships<double, float>(call, row);
+  } else if (row < count) {
+    Generated::memberships<double, double>(call, row);
+  }
+}
+
+}  // namespace kilochain::kernels

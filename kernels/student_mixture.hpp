@@ -1,0 +1,138 @@
+// A mixture of multivariate Student-t densities. One serves as the proposal of jumps; another
+// gives HMC a metric for each mode.
+#pragma once
+
+#include "kernels/functions.hpp"
+#include "kernels/matrix.hpp"
+
+namespace kilochain::kernels {
+
+/// Where a component's numbers lie in its stretch of StudentMixture::table. Its scale matrix is
+/// L L^T, with L lower triangular, or diagonal if not `dense`.
+struct ComponentLayout {
+  static constexpr int log_constant = 0;  ///< log(weight * normaliser)
+  static constexpr int cumulative_weight = 1;
+
+  int dimension;
+  bool dense;
+
+  KILOCHAIN_FN int centre(int i) const { return 2 + i; }
+  KILOCHAIN_FN int inverse_diagonal(int i) const { return 2 + dimension + i; }  ///< 1 / L_ii
+  KILOCHAIN_FN int inverse_scale(int i) const { return 2 + 2 * dimension + i; }  ///< 1 / |L_i.|
+  KILOCHAIN_FN int first_column(int i) const { return dense ? 0 : i; }
+  KILOCHAIN_FN int last_row(int j) const { return dense ? dimension - 1 : j; }
+  KILOCHAIN_FN int factor(int i, int j) const {
+    return 2 + 3 * dimension + (dense ? i * (i + 1) / 2 + j : i);
+  }
+  KILOCHAIN_FN int size() const { return factor(dimension - 1, dimension - 1) + 1; }
+};
+
+struct StudentMixture {
+  const double* table;  ///< [component][ComponentLayout]
+  /// [component][2][labelling]: log probabilities, then cumulative ones. Unused for one labelling.
+  const double* labelling_table;
+  ComponentLayout layout;
+  int count;
+  int labellings;
+  int dof;
+
+  KILOCHAIN_FN const double* component(int index) const { return table + index * layout.size(); }
+  KILOCHAIN_FN const double* labelling_logs(int index) const {
+    return labelling_table + 2 * index * labellings;
+  }
+};
+
+/// The component that each lane has chosen.
+template <class Real>
+class Chosen {
+ public:
+  KILOCHAIN_FN Chosen(const StudentMixture& mixture, Real component)
+      : table_(mixture.table), layout_(mixture.layout) {
+    double index[lanes<Real>];
+    store(index, component);
+    for (int lane = 0; lane < lanes<Real>; ++lane) {
+      offset_[lane] = static_cast<int>(index[lane]) * layout_.size();
+      alike_ = alike_ && offset_[lane] == offset_[0];
+    }
+  }
+
+  KILOCHAIN_FN Real operator[](int entry) const {
+    if (alike_) {
+      return Real(table_[offset_[0] + entry]);
+    }
+    return by_lane<Real>([&](int lane) { return table_[offset_[lane] + entry]; });
+  }
+
+  /// (L v)_i
+  KILOCHAIN_FN Real times(Vector<Real> v, int i) const {
+    Real sum(0);
+    for (int j = layout_.first_column(i); j <= i; ++j) {
+      sum += (*this)[layout_.factor(i, j)] * v[j];
+    }
+    return sum;
+  }
+
+  /// (L^T v)_j
+  KILOCHAIN_FN Real transposed_times(Vector<Real> v, int j) const {
+    Real sum(0);
+    for (int i = j; i <= layout_.last_row(j); ++i) {
+      sum += (*this)[layout_.factor(i, j)] * v[i];
+    }
+    return sum;
+  }
+
+ private:
+  const double* table_;
+  ComponentLayout layout_;
+  int offset_[lanes<Real>];
+  bool alike_ = true;
+};
+
+/// log(weight * density) of one component at a point: its constant, less
+/// (dof + d) / 2 * log(1 + |L^-1 (x - centre)|^2 / dof), plus the log probability of the labelling.
+template <class Real>
+KILOCHAIN_FN Real component_term(const StudentMixture& mixture, int index, Vector<Real> point,
+                                 Vector<Real> work) {
+  const ComponentLayout layout = mixture.layout;
+  const double* entry = mixture.component(index);
+  Real distance(0);
+  for (int i = 0; i < layout.dimension; ++i) {
+    Real z = point[PointRows::position + i] - Real(entry[layout.centre(i)]);
+    for (int j = layout.first_column(i); j < i; ++j) {
+      z -= Real(entry[layout.factor(i, j)]) * work[j];
+    }
+    z *= Real(entry[layout.inverse_diagonal(i)]);
+    work.set(i, z);
+    distance += z * z;
+  }
+  Real term = Real(entry[ComponentLayout::log_constant]) -
+              Real(0.5 * (mixture.dof + layout.dimension)) *
+                  log(Real(1) + distance * Real(1.0 / mixture.dof));
+  if (mixture.labellings > 1) {
+    const double* logs = mixture.labelling_logs(index);
+    term += by_lane<Real>(
+        [&](int lane) { return logs[static_cast<int>(point.in_lane(PointRows::labelling, lane))]; });
+  }
+  return term;
+}
+
+/// The mixture's log density at a point. Leaves each component's term in `terms`.
+template <class Real>
+KILOCHAIN_FN Real mixture_log_density(const StudentMixture& mixture, Vector<Real> point,
+                                      Vector<Real> work, Vector<Real> terms) {
+  Real peak(-KILOCHAIN_INFINITY);
+  for (int m = 0; m < mixture.count; ++m) {
+    terms.set(m, component_term(mixture, m, point, work));
+    peak = maximum(peak, terms[m]);
+  }
+  if (mixture.count == 1) {
+    return peak;
+  }
+  Real sum(0);
+  for (int m = 0; m < mixture.count; ++m) {
+    sum += exp(terms[m] - peak);
+  }
+  return peak + log(sum);
+}
+
+}  // namespace kilochain::kernels
