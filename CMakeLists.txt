@@ -44,7 +44,7 @@ find_package(TBB REQUIRED)
 add_library(kilochain_common INTERFACE)
 target_include_directories(kilochain_common INTERFACE ${PROJECT_SOURCE_DIR}
                                                       ${PROJECT_SOURCE_DIR}/include)
-set(host_flags -march=${KILOCHAIN_ARCH} -fno-math-errno -ffp-contract=fast -fopenmp-simd -Wall -Wextra
+set(host_flags -march=${KILOCHAIN_ARCH} -fno-math-errno -ffp-contract=fast -Wall -Wextra
                # GCC 12 finds these in its own AVX-512 intrinsics.
                $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized> -Wno-uninitialized
                $<$<BOOL:${KILOCHAIN_WERROR}>:-Werror>)
@@ -58,7 +58,7 @@ if(KILOCHAIN_TESTS)
   find_package(GTest REQUIRED)
 endif()
 
-foreach(part io language diagnostics model backend inference fit report cli)
+foreach(part io language diagnostics model backend inference evidence fit report cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/host/${part}/CMakeLists.txt)
     add_subdirectory(host/${part})
   endif()

@@ -10,7 +10,7 @@
 namespace kilochain {
 
 /// Each purpose has a stream, so that a change in one leaves the others' numbers alone.
-enum class Stream : std::uint8_t { search = 1, adaptation, labels, checks };
+enum class Stream : std::uint8_t { search = 1, tempering, adaptation, evidence, labels, checks };
 
 class RandomEngine {
  public:

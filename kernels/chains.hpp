@@ -21,7 +21,17 @@ struct Tuning {
 
 /// The rows of Chains::notes, which carry a transition from one stage to the next.
 struct Note {
-  enum : int { mode, step_size, energy, log_mode_share, log_uniform, divergent, log_weight, size };
+  enum : int {
+    mode,
+    step_size,
+    energy,
+    log_mode_share,
+    log_uniform,
+    divergent,
+    proposed_log_weight,  ///< log(p / q) of the last jump's proposal
+    log_weight,           ///< and of the current point, after that jump
+    size
+  };
 };
 
 /// The rows of Chains::tallies, which add up until the host collects them.
@@ -90,8 +100,9 @@ struct Chain {
   }
 
   template <class Mask>
-  KILOCHAIN_FN void move_to_trial(Mask accepted) const {
-    for (int row = 0; row < rows.size(); ++row) {
+  KILOCHAIN_FN void move_to_trial(Mask accepted, bool with_gradients = true) const {
+    const int end = with_gradients ? rows.size() : rows.prior_gradient();
+    for (int row = 0; row < end; ++row) {
       current.set(row, select(accepted, trial[row], current[row]));
     }
   }

@@ -11,9 +11,9 @@ namespace kilochain::kernels {
 /// variances and the rest at 0.
 struct ClimbRows {
   static constexpr int memory = 6;
-  static constexpr int reach = 0;  ///< the longest step allowed, in the prior's scales
-  static constexpr int boost = 1;  ///< lengthens steps while the slope fails to fall
-  static constexpr int gain = 2;   ///< twice the rise that is still expected
+  static constexpr int reach = 0;              ///< the longest step allowed, in the prior's scales
+  static constexpr int boost = 1;              ///< lengthens steps while the slope fails to fall
+  static constexpr int gain = 2;               ///< twice the rise that is still expected
   static constexpr int inverse_curvature = 3;  ///< 1 / (s . y) of each remembered step
   static constexpr int diagonal = inverse_curvature + memory;
 

@@ -56,6 +56,8 @@ struct DensityCall {
   int sums;
   int tiles;
   bool single;  ///< whether the row loop runs in float32
+  /// Without them the row loop costs half as much, but cannot correct for rounding to float32.
+  bool gradients;
 };
 
 /// What one chain, or one pack of them, sees of a call.
@@ -97,6 +99,33 @@ struct MembershipCall {
   const int* labels;    ///< [draw][component]: where each component's share is counted
   Matrix totals;        ///< [label][row], zero at the start; padded to whole blocks
   int draws;
+};
+
+/// Most draws are in the labelling that is reported, and their shares add up in registers.
+template <class Real, class Row, int Count>
+struct MembershipSum {
+  const int* labels;
+  Vector<Real> totals;
+  Row in_order[Count];
+
+  KILOCHAIN_FN MembershipSum(const MembershipCall& call, int row)
+      : labels(call.labels), totals(call.totals.of<Real>(row)) {
+    KILOCHAIN_UNROLL for (int k = 0; k < Count; ++k) { in_order[k] = Row(0); }
+  }
+
+  KILOCHAIN_FN void add(int draw, const Row (&shares)[Count]) {
+    KILOCHAIN_UNROLL for (int k = 0; k < Count; ++k) {
+      if (const int label = labels[draw * Count + k]; label == k) {
+        in_order[k] += shares[k];
+      } else {
+        totals.add(label, convert<Real>(shares[k]));
+      }
+    }
+  }
+
+  KILOCHAIN_FN void finish() const {
+    KILOCHAIN_UNROLL for (int k = 0; k < Count; ++k) { totals.add(k, convert<Real>(in_order[k])); }
+  }
 };
 
 /// A lane's row. Lanes past the end repeat the last.

@@ -21,7 +21,8 @@ KILOCHAIN_FN void permute(const int* table, Vector<Real> point, int dimension, V
                           Vector<Real> to) {
   const int* entries[lanes<Real>];
   for (int lane = 0; lane < lanes<Real>; ++lane) {
-    entries[lane] = table + static_cast<long>(point.in_lane(PointRows::labelling, lane)) * dimension;
+    entries[lane] =
+        table + static_cast<long>(point.in_lane(PointRows::labelling, lane)) * dimension;
   }
   for (int i = 0; i < dimension; ++i) {
     to.set(i, by_lane<Real>([&](int lane) {
@@ -46,13 +47,15 @@ struct Unfold {
 /// Brings back the density and its gradients. Outside the ordered region the density is zero.
 struct Fold {
   Folding folding;
+  bool with_gradients;
 
   template <class Real>
   KILOCHAIN_FN void run(const Chains& chains, int index) const {
     const Vector<Real> trial = chains.trial.of<Real>(index);
     const Vector<Real> model = folding.model_point.of<Real>(index);
     const PointRows rows{chains.dimension};
-    for (int row = rows.prior_gradient(); row < rows.size(); row += rows.dimension) {
+    for (int row = rows.prior_gradient(); with_gradients && row < rows.size();
+         row += rows.dimension) {
       permute(folding.from_model, trial, rows.dimension, model.from(row), trial.from(row));
     }
     Real log_prior = model[PointRows::log_prior];

@@ -5,7 +5,8 @@
 // Each chain draws its metric m with probability r(m | x), that mode's share of the metric mixture
 // at x. The move leaves p(x) r(m | x) invariant, so r(m | x') / r(m | x) enters the accept ratio.
 //
-// A trajectory is StartTrajectory, then an evaluation before each Leapfrog and before EndTrajectory.
+// A trajectory is StartTrajectory, then an evaluation before each Leapfrog and before
+// EndTrajectory.
 #pragma once
 
 #include "kernels/chains.hpp"
@@ -87,7 +88,8 @@ struct StartTrajectory {
     const auto u = random.uniforms();
     choose_mode(chain, u[0]);
     // A few much shorter steps free chains from necks that are too narrow for the pooled step size.
-    const Real shortening = square(minimum(u[2] * Real(1 / chain.tuning.short_step_share), Real(1)));
+    const Real shortening =
+        square(minimum(u[2] * Real(1 / chain.tuning.short_step_share), Real(1)));
     chain.notes.set(Note::step_size,
                     Real(chain.tuning.step_size) * (Real(0.8) + Real(0.4) * u[1]) * shortening);
     chain.notes.set(Note::log_uniform, convert<Real>(log(u.value[3])));
@@ -145,8 +147,8 @@ struct EndTrajectory {
 
     if (const StudentMixture& metric = chain.tuning.metric; metric.count > 1) {
       const Real total = mixture_log_density(metric, chain.trial, chain.work, chain.terms);
-      log_ratio += log_mode_share(chain, chain.notes[Note::mode], total) -
-                   chain.notes[Note::log_mode_share];
+      log_ratio +=
+          log_mode_share(chain, chain.notes[Note::mode], total) - chain.notes[Note::log_mode_share];
     }
     const auto accepted = chain.metropolis_test(log_ratio);
     integrator.tally_travel(accepted);

@@ -67,15 +67,45 @@ KILOCHAIN_FN Real log_importance_weight(const Chain<Real>& chain, Vector<Real> p
 
 /// Accepts with probability min(1, w' / w), where w = p / q.
 struct AcceptJump {
+  bool follows_a_jump;  ///< if so, the current point's weight is known
+  bool with_gradients;
+
   template <class Real>
   KILOCHAIN_FN void run(const Chains& chains, int index) const {
     const Chain<Real> chain(chains, index);
     const Real proposed = log_importance_weight(chain, chain.trial);
-    const auto accepted =
-        chain.metropolis_test(proposed - log_importance_weight(chain, chain.current));
-    chain.notes.set(Note::log_weight, proposed);
+    const Real current = follows_a_jump ? chain.notes[Note::log_weight]
+                                        : log_importance_weight(chain, chain.current);
+    const auto accepted = chain.metropolis_test(proposed - current);
+    chain.notes.set(Note::proposed_log_weight, proposed);
+    chain.notes.set(Note::log_weight, select(accepted, proposed, current));
     chain.tallies.add(Tally::jump_acceptance, indicator<Real>(accepted));
-    chain.move_to_trial(accepted);
+    chain.move_to_trial(accepted, with_gradients);
+  }
+};
+
+/// Rewrites an evaluated trial so that q stands as the prior and p / q as the likelihood. The
+/// temperature then leads from the proposal to the posterior.
+struct Rebase {
+  template <class Real>
+  KILOCHAIN_FN void run(const Chains& chains, int index) const {
+    const Chain<Real> chain(chains, index);
+    const StudentMixture& proposal = chain.tuning.proposal;
+    const Vector<Real> base_gradient = chain.trial.from(chain.rows.prior_gradient());
+    const Vector<Real> ratio_gradient = chain.trial.from(chain.rows.likelihood_gradient());
+    const Real base = mixture_log_density(proposal, chain.trial, chain.work, chain.terms);
+    chain.trial.add(PointRows::log_likelihood, chain.trial[PointRows::log_prior] - base);
+    chain.trial.set(PointRows::log_prior, base);
+    for (int i = 0; i < chains.dimension; ++i) {
+      ratio_gradient.add(i, base_gradient[i]);
+      base_gradient.set(i, Real(0));
+    }
+    for (int m = 0; m < proposal.count; ++m) {
+      add_component_gradient(proposal, m, chain.trial, chain.work, base, base_gradient);
+    }
+    for (int i = 0; i < chains.dimension; ++i) {
+      ratio_gradient.add(i, -base_gradient[i]);
+    }
   }
 };
 

@@ -11,7 +11,7 @@
   extern "C" __global__ void __launch_bounds__(grid_block_threads) name(Call call, int count)
 #define KILOCHAIN_THREAD this_thread()
 #else
-#define KILOCHAIN_KERNEL(name, Call)                      \
+#define KILOCHAIN_KERNEL(name, Call)                                                       \
   extern "C" __attribute__((visibility("default"))) void name(const Call& call, int count, \
                                                               GridThread thread)
 #define KILOCHAIN_THREAD thread
@@ -25,17 +25,18 @@ KILOCHAIN_KERNEL(kilochain_prepare, DensityCall) {
   }
 }
 
-KILOCHAIN_KERNEL(kilochain_rows32, DensityCall) {
-  if (const int chain = KILOCHAIN_THREAD.index(); chain < count) {
-    Generated::rows<double, float>(call, chain, KILOCHAIN_THREAD.tile);
+template <class Row>
+KILOCHAIN_FN void sum_rows(const DensityCall& call, int count, GridThread thread) {
+  if (thread.index() < count && call.gradients) {
+    Generated::rows<double, Row, true>(call, thread.index(), thread.tile);
+  } else if (thread.index() < count) {
+    Generated::rows<double, Row, false>(call, thread.index(), thread.tile);
   }
 }
 
-KILOCHAIN_KERNEL(kilochain_rows64, DensityCall) {
-  if (const int chain = KILOCHAIN_THREAD.index(); chain < count) {
-    Generated::rows<double, double>(call, chain, KILOCHAIN_THREAD.tile);
-  }
-}
+KILOCHAIN_KERNEL(kilochain_rows32, DensityCall) { sum_rows<float>(call, count, KILOCHAIN_THREAD); }
+
+KILOCHAIN_KERNEL(kilochain_rows64, DensityCall) { sum_rows<double>(call, count, KILOCHAIN_THREAD); }
 
 KILOCHAIN_KERNEL(kilochain_finish, DensityCall) {
   if (const int chain = KILOCHAIN_THREAD.index(); chain < count) {

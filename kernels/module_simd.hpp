@@ -23,7 +23,13 @@ class FlushSubnormals {
 template <class Row>
 void sum_rows(const DensityCall& call, int first, int tile) {
   [[maybe_unused]] const FlushSubnormals flush;
-  for_each_pack(first, [&](int chain) { Generated::rows<Pack<double>, Row>(call, chain, tile); });
+  for_each_pack(first, [&](int chain) {
+    if (call.gradients) {
+      Generated::rows<Pack<double>, Row, true>(call, chain, tile);
+    } else {
+      Generated::rows<Pack<double>, Row, false>(call, chain, tile);
+    }
+  });
 }
 
 template <class Row>

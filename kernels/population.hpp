@@ -39,7 +39,8 @@ struct CopyAncestor {
     const unsigned long long* last = begin + step.island_size - 1;
     const unsigned long long before = first == 0 ? 0 : begin[-1];
     const double place = (chain - first + step.islands[3 * island + 2]) / step.island_size;
-    const auto offset = static_cast<unsigned long long>(place * static_cast<double>(*last - before));
+    const auto offset =
+        static_cast<unsigned long long>(place * static_cast<double>(*last - before));
     const auto ancestor = thrust::upper_bound(thrust::seq, begin, last, before + offset) - begin;
 
     const Vector<double> from = step.chains.current.of<double>(first + static_cast<int>(ancestor));

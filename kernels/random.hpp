@@ -1,5 +1,6 @@
 // Random numbers from Philox4x32-10, keyed by the seed and counted by chain and step, so that no
-// draw depends on which thread makes it. The GPU takes the bits from cuRAND, the CPU from Random123.
+// draw depends on which thread makes it. The GPU takes the bits from cuRAND, the CPU from
+// Random123.
 #pragma once
 
 #if defined(__CUDACC__)
@@ -56,54 +57,80 @@ class Random {
 
   KILOCHAIN_FN Uniforms uniforms() {
     float values[4][lanes<Real>];
-#if !defined(__CUDACC__)
-#pragma omp simd
-#endif
+    const Words counter{{chain_, step_, calls_++, 0}};
+    const Key key = key_;
     for (int lane = 0; lane < lanes<Real>; ++lane) {
-      const Words bits = philox({{chain_ + static_cast<unsigned>(lane), step_, calls_, 0}}, key_);
+      const Words bits = philox(
+          {{counter.word[0] + static_cast<unsigned>(lane), counter.word[1], counter.word[2], 0}},
+          key);
       KILOCHAIN_UNROLL for (int i = 0; i < 4; ++i) {
-        values[i][lane] = (static_cast<float>(static_cast<int>(bits.word[i] >> 1U)) + 0.5F) * 0x1p-31F;
+        values[i][lane] =
+            (static_cast<float>(static_cast<int>(bits.word[i] >> 1U)) + 0.5F) * 0x1p-31F;
       }
     }
-    ++calls_;
     Uniforms result;
-    KILOCHAIN_UNROLL for (int i = 0; i < 4; ++i) { result.value[i] = load<Single<Real>>(values[i]); }
+    KILOCHAIN_UNROLL for (int i = 0; i < 4; ++i) {
+      result.value[i] = load<Single<Real>>(values[i]);
+    }
     return result;
   }
 
-  /// Box-Muller: sqrt(-2 log u) (cos 2 pi v, sin 2 pi v).
   KILOCHAIN_FN void fill_normal(Vector<Real> out, int count) {
-    using Narrow = Single<Real>;
     for (int first = 0; first < count; first += 4) {
       const Uniforms u = uniforms();
       KILOCHAIN_UNROLL for (int i = 0; i < 4; i += 2) {
         if (first + i < count) {
-          const Narrow radius = sqrt(Narrow(-2) * log(u.value[i]));
-          const Narrow angle = (u.value[i + 1] - Narrow(0.5F)) * splat<Narrow>(2 * pi);
-          out.set(first + i, convert<Real>(radius * cos(angle)));
+          const NormalPair z = box_muller(u.value[i], u.value[i + 1]);
+          out.set(first + i, convert<Real>(z.first));
           if (first + i + 1 < count) {
-            out.set(first + i + 1, convert<Real>(radius * sin(angle)));
+            out.set(first + i + 1, convert<Real>(z.second));
           }
         }
       }
     }
   }
 
-  /// -2 log of a product of dof / 2 uniforms, for an even dof of at most 64.
+  /// Twice a gamma(dof / 2), for dof >= 2, by Marsaglia and Tsang's rejection: with a = dof/2 - 1/3
+  /// and v = (1 + z / sqrt(9 a))^3, accept a v if log u < z^2 / 2 + a (1 - v + log v).
+  /// Lanes retry together, so this must be the last that a step asks for.
   KILOCHAIN_FN Real chi_squared(int dof) {
-    Real product(1);
-    for (int first = 0; first < dof / 2; first += 4) {
+    const double a = 0.5 * dof - 1.0 / 3;
+    Narrow found(0);
+    while (any(found == Narrow(0))) {
       const Uniforms u = uniforms();
-      KILOCHAIN_UNROLL for (int i = 0; i < 4; ++i) {
-        if (first + i < dof / 2) {
-          product *= u[i];
-        }
-      }
+      const Narrow z = box_muller(u.value[0], u.value[1]).first;
+      const Narrow root = Narrow(1) + z * splat<Narrow>(1 / sqrt(9 * a));
+      const Narrow v = root * root * root;
+      const Narrow bound = Narrow(0.5F) * z * z + splat<Narrow>(a) * (Narrow(1) - v + log(v));
+      found = select(found == Narrow(0) && log(u.value[2]) < bound, v, found);
     }
-    return Real(-2) * log(product);
+    return Real(2 * a) * convert<Real>(found);
   }
 
  private:
+  using Narrow = Single<Real>;
+
+  struct NormalPair {
+    Narrow first;
+    Narrow second;
+  };
+
+  /// sqrt(-2 log u) (cos t, sin t) for a uniform angle t. That is made from t / 4, whose sine
+  /// needs no range reduction (Taylor's series is good to 3e-9 up to pi / 4), by doubling twice.
+  static KILOCHAIN_FN NormalPair box_muller(Narrow u, Narrow v) {
+    const Narrow t = (v - Narrow(0.5F)) * splat<Narrow>(pi / 2);
+    Narrow series(1);
+    KILOCHAIN_UNROLL for (int k = 8; k > 0; k -= 2) {
+      series = Narrow(1) - t * t * splat<Narrow>(1.0 / (k * (k + 1))) * series;
+    }
+    const Narrow sine = t * series;
+    const Narrow half_sine = Narrow(2) * sine * sqrt(Narrow(1) - sine * sine);
+    const Narrow half_cosine = Narrow(1) - Narrow(2) * sine * sine;
+    const Narrow radius = sqrt(fabs(Narrow(2) * log(u)));
+    return {radius * (half_cosine * half_cosine - half_sine * half_sine),
+            radius * Narrow(2) * half_sine * half_cosine};
+  }
+
   Key key_;
   unsigned chain_;
   unsigned step_;

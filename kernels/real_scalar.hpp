@@ -44,6 +44,11 @@ KILOCHAIN_FN T select(bool mask, T yes, T no) {
 KILOCHAIN_FN float fast_max(float a, float b) { return ::fmaxf(a, b); }
 KILOCHAIN_FN double fast_max(double a, double b) { return ::fmax(a, b); }
 
+template <class T>
+KILOCHAIN_FN T negative_magnitude(T x) {
+  return -fabs(x);
+}
+
 /// 2^x for x <= 0, to 2 ulp. NaN stays NaN.
 KILOCHAIN_FN float fast_exp2(float x) {
 #if defined(__CUDA_ARCH__)

@@ -13,11 +13,9 @@ inline constexpr int pack_lanes = xsimd::batch<float>::size;
 template <class T>
 inline constexpr int pack_parts = pack_lanes / xsimd::batch<T>::size;
 
-#define KILOCHAIN_BY_PART(Result, expression)                  \
-  Result result;                                               \
-  KILOCHAIN_UNROLL for (int i = 0; i < pack_parts<T>; ++i) { \
-    result.part[i] = (expression);                             \
-  }                                                            \
+#define KILOCHAIN_BY_PART(Result, expression)                                                 \
+  Result result;                                                                              \
+  KILOCHAIN_UNROLL for (int i = 0; i < pack_parts<T>; ++i) { result.part[i] = (expression); } \
   return result
 
 template <class T>
@@ -103,10 +101,10 @@ KILOCHAIN_FN bool any(Mask<T> mask) {
   return xsimd::any(mask.part[0] | mask.part[pack_parts<T> - 1]);
 }
 
-#define KILOCHAIN_FORWARD(name)                           \
-  template <class T>                                      \
-  KILOCHAIN_FN Pack<T> name(Pack<T> x) {                  \
-    KILOCHAIN_BY_PART(Pack<T>, xsimd::name(x.part[i]));   \
+#define KILOCHAIN_FORWARD(name)                         \
+  template <class T>                                    \
+  KILOCHAIN_FN Pack<T> name(Pack<T> x) {                \
+    KILOCHAIN_BY_PART(Pack<T>, xsimd::name(x.part[i])); \
   }
 KILOCHAIN_LIBRARY_FUNCTIONS(KILOCHAIN_FORWARD)
 #undef KILOCHAIN_FORWARD
@@ -127,39 +125,84 @@ KILOCHAIN_FN Pack<T> fast_max(Pack<T> a, Pack<T> b) {
   KILOCHAIN_BY_PART(Pack<T>, xsimd::max(a.part[i], b.part[i]));
 }
 
-#undef KILOCHAIN_BY_PART
+template <class T>
+KILOCHAIN_FN Pack<T> negative_magnitude(Pack<T> x) {
+  KILOCHAIN_BY_PART(Pack<T>, x.part[i] | xsimd::batch<T>(T(-0.0)));
+}
 
-/// 2^x for x <= 0, as 2^floor(x) times the degree-5 minimax polynomial of 2^f on [0, 1] that is
-/// exact at 0. Relative error under 2e-7; 0 below 2^-126; NaN stays NaN.
+/// 2^f on [0, 1], by the degree-5 minimax polynomial that is exact at 0: relative error 1e-7.
+KILOCHAIN_FN Pack<float> exp2_of_fraction(Pack<float> f) {
+  const Pack<float> high = 0.0557999127F + f * (0.00901702885F + f * 0.00186713052F);
+  return 1.0F + f * (0.693151295F + f * (0.240164444F + f * high));
+}
+
+#if defined(__AVX512DQ__)
+
+inline constexpr int round_down = _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC;
+
+/// 2^x for x <= 0, as 2^floor(x) 2^f. NaN stays NaN.
 KILOCHAIN_FN Pack<float> fast_exp2(Pack<float> x) {
-  Pack<float> f;
-#if defined(__AVX512DQ__)
-  f.part[0] = _mm512_reduce_ps(x.part[0], _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC);
-#else
-  x = select(x < -127.0F, Pack<float>(-127.0F), x);
-  const Pack<float> whole = floor(x);
-  f = x - whole;
-#endif
-  Pack<float> result =
-      1.0F + f * (0.693151295F + f * (0.240164444F + f * (0.0557999127F + f * (0.00901702885F + f * 0.00186713052F))));
-#if defined(__AVX512DQ__)
-  result.part[0] = _mm512_scalef_ps(result.part[0], x.part[0]);
-#else
-  result.part[0] = xsimd::ldexp(result.part[0], xsimd::to_int(whole.part[0]));
-#endif
+  Pack<float> result;
+  result.part[0] = _mm512_reduce_ps(x.part[0], round_down);
+  result.part[0] = _mm512_scalef_ps(exp2_of_fraction(result).part[0], x.part[0]);
   return result;
 }
-KILOCHAIN_FN Pack<double> fast_exp2(Pack<double> x) { return exp2(x); }
 
 /// 1/x, good enough for a gradient: relative error under 2^-14.
 KILOCHAIN_FN Pack<float> fast_reciprocal(Pack<float> x) {
-#if defined(__AVX512DQ__)
   x.part[0] = _mm512_rcp14_ps(x.part[0]);
   return x;
-#else
-  return 1.0F / x;
-#endif
 }
+
+/// log(2^e (1 + f)) for f in [-1/4, 1/2), by a degree-9 minimax polynomial: error 1e-8 before
+/// rounding. A third of the work of the general routine, with the same special values.
+KILOCHAIN_FN Pack<float> log(Pack<float> x) {
+  Pack<float> f;
+  Pack<float> e;
+  f.part[0] = _mm512_getmant_ps(x.part[0], _MM_MANT_NORM_p75_1p5, _MM_MANT_SIGN_nan);
+  e.part[0] = _mm512_getexp_ps(x.part[0]) - _mm512_getexp_ps(f.part[0]);
+  f -= 1.0F;
+  constexpr float coefficients[] = {0.051578179F,  -0.119064316F, 0.15043208F,
+                                    -0.168683589F, 0.199747935F,  -0.249901384F,
+                                    0.333335459F,  -0.500001252F, 1.0F};
+  Pack<float> series = coefficients[0];
+  KILOCHAIN_UNROLL for (int k = 1; k < 9; ++k) { series = series * f + coefficients[k]; }
+  return e * static_cast<float>(ln2) + series * f;
+}
+
+/// Here 2^f is sqrt(2) e^t with t = (f - 1/2) ln 2, by the Taylor series to t^12: error 2e-16.
+KILOCHAIN_FN Pack<double> fast_exp2(Pack<double> x) {
+  using T = double;
+  const auto fraction = [&] {
+    KILOCHAIN_BY_PART(Pack<T>, _mm512_reduce_pd(x.part[i], round_down));
+  };
+  const Pack<T> t = (fraction() - 0.5) * ln2;
+  T coefficient = 1.41421356237309504880 / 479001600;
+  Pack<T> series = coefficient;
+  KILOCHAIN_UNROLL for (int power = 12; power > 0; --power) {
+    coefficient *= power;
+    series = series * t + coefficient;
+  }
+  KILOCHAIN_BY_PART(Pack<T>, _mm512_scalef_pd(series.part[i], x.part[i]));
+}
+
+#else
+
+/// 2^x for x <= 0, as 2^floor(x) 2^f; 0 below 2^-126. NaN stays NaN.
+KILOCHAIN_FN Pack<float> fast_exp2(Pack<float> x) {
+  x = select(x < -127.0F, Pack<float>(-127.0F), x);
+  const Pack<float> whole = floor(x);
+  x.part[0] = xsimd::ldexp(exp2_of_fraction(x - whole).part[0], xsimd::to_int(whole.part[0]));
+  return x;
+}
+
+KILOCHAIN_FN Pack<float> fast_reciprocal(Pack<float> x) { return 1.0F / x; }
+KILOCHAIN_FN Pack<double> fast_exp2(Pack<double> x) { return exp2(x); }
+
+#endif
+
 KILOCHAIN_FN Pack<double> fast_reciprocal(Pack<double> x) { return 1.0 / x; }
+
+#undef KILOCHAIN_BY_PART
 
 }  // namespace kilochain::kernels

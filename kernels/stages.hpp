@@ -17,8 +17,8 @@ struct Evaluate {
   bool rows = true;  ///< false stops after `prepare`, with the prior alone
 };
 
-using Stage = std::variant<Evaluate, Copy, TemperedGradient, StartTrajectory, Leapfrog, EndTrajectory,
-                           ProposeJump, AcceptJump, Unfold, Fold, Climb>;
+using Stage = std::variant<Evaluate, Copy, TemperedGradient, StartTrajectory, Leapfrog,
+                           EndTrajectory, ProposeJump, AcceptJump, Rebase, Unfold, Fold, Climb>;
 
 /// The arguments of the population steps, which look across chains.
 struct Resampling {

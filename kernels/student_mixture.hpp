@@ -17,7 +17,7 @@ struct ComponentLayout {
   bool dense;
 
   KILOCHAIN_FN int centre(int i) const { return 2 + i; }
-  KILOCHAIN_FN int inverse_diagonal(int i) const { return 2 + dimension + i; }  ///< 1 / L_ii
+  KILOCHAIN_FN int inverse_diagonal(int i) const { return 2 + dimension + i; }   ///< 1 / L_ii
   KILOCHAIN_FN int inverse_scale(int i) const { return 2 + 2 * dimension + i; }  ///< 1 / |L_i.|
   KILOCHAIN_FN int first_column(int i) const { return dense ? 0 : i; }
   KILOCHAIN_FN int last_row(int j) const { return dense ? dimension - 1 : j; }
@@ -110,10 +110,35 @@ KILOCHAIN_FN Real component_term(const StudentMixture& mixture, int index, Vecto
                   log(Real(1) + distance * Real(1.0 / mixture.dof));
   if (mixture.labellings > 1) {
     const double* logs = mixture.labelling_logs(index);
-    term += by_lane<Real>(
-        [&](int lane) { return logs[static_cast<int>(point.in_lane(PointRows::labelling, lane))]; });
+    term += by_lane<Real>([&](int lane) {
+      return logs[static_cast<int>(point.in_lane(PointRows::labelling, lane))];
+    });
   }
   return term;
+}
+
+/// Adds a component's part of the gradient of the mixture's log density, `total`: its share times
+/// -(dof + d) / (dof + |z|^2) L^-T z, with z = L^-1 (x - centre).
+template <class Real>
+KILOCHAIN_FN void add_component_gradient(const StudentMixture& mixture, int index,
+                                         Vector<Real> point, Vector<Real> work, Real total,
+                                         Vector<Real> gradient) {
+  const ComponentLayout layout = mixture.layout;
+  const double* entry = mixture.component(index);
+  const Real share = exp(component_term(mixture, index, point, work) - total);
+  Real distance(0);
+  for (int i = 0; i < layout.dimension; ++i) {
+    distance += square(work[i]);
+  }
+  const Real pull = share * Real(mixture.dof + layout.dimension) / (Real(mixture.dof) + distance);
+  for (int j = layout.dimension - 1; j >= 0; --j) {
+    Real solved = work[j];
+    for (int i = j + 1; i <= layout.last_row(j); ++i) {
+      solved -= Real(entry[layout.factor(i, j)]) * work[i];
+    }
+    work.set(j, solved * Real(entry[layout.inverse_diagonal(j)]));
+    gradient.add(j, -pull * work[j]);
+  }
 }
 
 /// The mixture's log density at a point. Leaves each component's term in `terms`.

@@ -20,6 +20,10 @@ add_library(kilochain_backend STATIC cache.cpp cpu_device.cpp host_device.cpp ho
                                      ${embedded})
 target_link_libraries(kilochain_backend PUBLIC kilochain_common Eigen3::Eigen TBB::tbb
                       PRIVATE ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # So that loops over lanes, such as Philox's, use whole registers as the packs do.
+  set_source_files_properties(cpu_device.cpp PROPERTIES COMPILE_OPTIONS -mprefer-vector-width=512)
+endif()
 set_source_files_properties(host_device.cpp PROPERTIES COMPILE_DEFINITIONS
                                                        THRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP)
 

@@ -60,12 +60,46 @@ class MatrixBuffer {
   }
 
  private:
-  std::size_t bytes(long rows) const { return static_cast<std::size_t>(rows * stride_) * sizeof(double); }
+  std::size_t bytes(long rows) const {
+    return static_cast<std::size_t>(rows * stride_) * sizeof(double);
+  }
 
   Device* device_ = nullptr;
   long rows_ = 0;
   int chains_ = 0;
   long stride_ = 0;
+  Buffer<double> buffer_;
+};
+
+/// Keeps snapshots of a few rows of chain state on the device: for each row, one after another.
+class Recorder {
+ public:
+  Recorder(Device& device, int rows, int snapshots, int chains)
+      : device_(device),
+        rows_(rows),
+        chains_(chains),
+        length_(static_cast<long>(snapshots) * chains),
+        buffer_(device, static_cast<std::size_t>(rows * length_)) {}
+
+  /// The stage that takes the next snapshot.
+  kernels::Copy next(kernels::Matrix from) {
+    return {from, {buffer_.data() + chains_ * taken_++, length_}, rows_};
+  }
+
+  /// Each row becomes a column.
+  template <class Columns>
+  void download(int first_row, int rows, Columns& columns) const {
+    columns.resize(length_, rows);
+    device_.download(columns.data(), buffer_.data() + first_row * length_,
+                     columns.size() * sizeof(double));
+  }
+
+ private:
+  Device& device_;
+  int rows_;
+  long chains_;
+  long length_;
+  long taken_ = 0;
   Buffer<double> buffer_;
 };
 

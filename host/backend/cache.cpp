@@ -26,7 +26,8 @@ std::optional<fs::path> chosen_folder() {
                                         {"XDG_CACHE_HOME", "kilochain"},
                                         {"HOME", ".cache/kilochain"}}) {
     const char* value = std::getenv(variable);
-    if (value != nullptr && *value != '\0') return (fs::absolute(value) / below / "").lexically_normal().parent_path();
+    if (value != nullptr && *value != '\0')
+      return (fs::absolute(value) / below / "").lexically_normal().parent_path();
   }
   return std::nullopt;
 }

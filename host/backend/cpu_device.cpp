@@ -48,7 +48,8 @@ class CpuDevice final : public HostDevice {
     bool tiled = false;
     for (const Stage& stage : stages) {
       const auto* evaluate = std::get_if<Evaluate>(&stage);
-      work += (work_per_coordinate * chains.dimension + (evaluate != nullptr ? rows_each : 0)) * chains.count;
+      work += (work_per_coordinate * chains.dimension + (evaluate != nullptr ? rows_each : 0)) *
+              chains.count;
       tiled = tiled || (evaluate != nullptr && evaluate->call.tiles > 1);
     }
     if (tiled && units % threads != 0 && units < 4 * threads) {
@@ -74,7 +75,8 @@ class CpuDevice final : public HostDevice {
 
   template <class Kernel>
   [[gnu::noinline]] void run_stage(const Chains& chains, const Kernel& stage, int first) const {
-    kernels::for_each_pack(first, [&](int chain) { stage.template run<kernels::Pack<double>>(chains, chain); });
+    kernels::for_each_pack(
+        first, [&](int chain) { stage.template run<kernels::Pack<double>>(chains, chain); });
   }
 
   void run_stage(const Chains& /*chains*/, const Evaluate& stage, int first) const {
@@ -93,8 +95,9 @@ class CpuDevice final : public HostDevice {
     }
     const kernels::DensityCall& call = evaluate->call;
     for (int unit = 0; unit < units; ++unit) prepare_(call, unit * unit_chains, 0);
-    tbb::parallel_for(0, units * call.tiles,
-                      [&](int task) { rows(call)(call, task % units * unit_chains, task / units); });
+    tbb::parallel_for(0, units * call.tiles, [&](int task) {
+      rows(call)(call, task % units * unit_chains, task / units);
+    });
     for (int unit = 0; unit < units; ++unit) finish_(call, unit * unit_chains, 0);
   }
 
@@ -111,6 +114,8 @@ class CpuDevice final : public HostDevice {
 
 }  // namespace
 
-std::unique_ptr<Device> open_cpu(const std::string& source) { return std::make_unique<CpuDevice>(source); }
+std::unique_ptr<Device> open_cpu(const std::string& source) {
+  return std::make_unique<CpuDevice>(source);
+}
 
 }  // namespace kilochain

@@ -19,7 +19,8 @@ using kernels::grid_block_threads;
 
 void check(cudaError_t status, const char* call) {
   if (status != cudaSuccess) {
-    throw std::runtime_error(std::string("CUDA failed in ") + call + ": " + cudaGetErrorString(status));
+    throw std::runtime_error(std::string("CUDA failed in ") + call + ": " +
+                             cudaGetErrorString(status));
   }
 }
 
@@ -53,12 +54,14 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Han
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(const std::string& source) : cubin_(cached_cubin(source, current_architecture())) {
+  explicit CudaDevice(const std::string& source)
+      : cubin_(cached_cubin(source, current_architecture())) {
     cudaStream_t stream = nullptr;
     KILOCHAIN_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     stream_.reset(stream);
     cudaLibrary_t library = nullptr;
-    KILOCHAIN_CUDA(cudaLibraryLoadData(&library, cubin_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+    KILOCHAIN_CUDA(
+        cudaLibraryLoadData(&library, cubin_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
     library_.reset(library);
     prepare_ = kernel("kilochain_prepare");
     rows32_ = kernel("kilochain_rows32");
@@ -94,7 +97,8 @@ class CudaDevice final : public Device {
     KILOCHAIN_CUDA(cudaStreamSynchronize(stream()));
   }
 
-  void run(const Chains& chains, std::span<const kernels::Stage> stages, int /*rows_each*/) override {
+  void run(const Chains& chains, std::span<const kernels::Stage> stages,
+           int /*rows_each*/) override {
     for (const kernels::Stage& stage : stages) {
       std::visit([&](const auto& chosen) { this->launch(chains, chosen); }, stage);
     }
@@ -154,11 +158,14 @@ class CudaDevice final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> open_cuda(const std::string& source) { return std::make_unique<CudaDevice>(source); }
+std::unique_ptr<Device> open_cuda(const std::string& source) {
+  return std::make_unique<CudaDevice>(source);
+}
 
 std::string why_no_cuda() {
   int driver = 0;
-  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) return "no NVIDIA driver is installed";
+  if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0)
+    return "no NVIDIA driver is installed";
   int devices = 0;
   if (const cudaError_t status = cudaGetDeviceCount(&devices); status != cudaSuccess) {
     return cudaGetErrorString(status);

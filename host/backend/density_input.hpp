@@ -14,12 +14,17 @@ struct PackedRows {
   std::vector<int> groups;
   std::vector<kernels::Segment> segments;
   int row_count = 0;
+
+  /// The work of one evaluation, in rows: closing a segment is worth about five.
+  int cost() const { return row_count + 5 * static_cast<int>(segments.size()); }
 };
 
 struct DensityInput {
   PackedRows rows;
   std::optional<PackedRows> subset;  ///< a stand-in for a long table, to search on
-  double total_weight = 0;           ///< of either
+  /// Quadrature rules for the sum over a long column, from coarse to fine.
+  std::vector<PackedRows> condensed;
+  double total_weight = 0;  ///< of any of these
   std::vector<int> group_sizes;
   int slots = 0;
   int sums = 0;

@@ -19,10 +19,11 @@ struct Geometry {
   int search_width;    ///< how many times more starts and particles it runs than a CPU
   int tile_rows;       ///< a tile should hold at least this many
   int parallel_tasks;  ///< chains times tiles need be no more than this
+  bool shared;         ///< whether two host threads may use the device at once
 };
 
-inline constexpr Geometry cpu_geometry{64, 64, 1, 2048, 1 << 14};
-inline constexpr Geometry gpu_geometry{4096, 2048, 8, 64, 1 << 18};
+inline constexpr Geometry cpu_geometry{64, 64, 1, 2048, 1 << 14, true};
+inline constexpr Geometry gpu_geometry{4096, 2048, 8, 64, 1 << 18, false};
 
 /// Calls take effect in order, and may return before the work is done; `download` waits for it.
 class Device {
@@ -38,7 +39,7 @@ class Device {
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
   virtual void download(void* to, const void* from, std::size_t bytes) = 0;
 
-  /// `rows_each` is the number of rows in one evaluation, as a guide to the cost.
+  /// `rows_each` is the work of one evaluation, in rows.
   virtual void run(const kernels::Chains& chains, std::span<const kernels::Stage> stages,
                    int rows_each) = 0;
   virtual void resample(const kernels::Resampling& step) = 0;

@@ -18,9 +18,13 @@ std::shared_ptr<void> HostDevice::allocate(std::size_t bytes) {
 
 void HostDevice::zero(void* memory, std::size_t bytes) { std::memset(memory, 0, bytes); }
 
-void HostDevice::upload(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+void HostDevice::upload(void* to, const void* from, std::size_t bytes) {
+  std::memcpy(to, from, bytes);
+}
 
-void HostDevice::download(void* to, const void* from, std::size_t bytes) { std::memcpy(to, from, bytes); }
+void HostDevice::download(void* to, const void* from, std::size_t bytes) {
+  std::memcpy(to, from, bytes);
+}
 
 void HostDevice::resample(const kernels::Resampling& step) { kernels::resample(thrust::seq, step); }
 

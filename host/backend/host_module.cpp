@@ -32,7 +32,8 @@ std::string environment(const char* name, const char* otherwise) {
 
 fs::path find_compiler() {
   const std::string chosen = environment("KILOCHAIN_CXX", "");
-  const auto names = chosen.empty() ? std::vector<std::string>{"g++", "c++", "clang++"} : std::vector{chosen};
+  const auto names =
+      chosen.empty() ? std::vector<std::string>{"g++", "c++", "clang++"} : std::vector{chosen};
   for (const std::string& name : names) {
     std::istringstream folders(environment("PATH", "/usr/bin"));
     for (std::string folder; std::getline(folders, folder, ':');) {
@@ -106,7 +107,8 @@ bool succeeds(std::vector<std::string> command, const std::string& log) {
   pid_t child = 0;
   const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) throw std::system_error(error, std::generic_category(), "cannot run " + command[0]);
+  if (error != 0)
+    throw std::system_error(error, std::generic_category(), "cannot run " + command[0]);
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
   }
@@ -118,7 +120,8 @@ std::string compile(const std::string& unit, std::vector<std::string> command) {
   const TemporaryFolder folder;
   for (const EmbeddedFile& header : embedded_headers()) folder.write(header.path, header.text);
   folder.write("model.cpp", unit);
-  command.insert(command.end(), {"-I", folder / ".", folder / "model.cpp", "-o", folder / "model.so"});
+  command.insert(command.end(),
+                 {"-I", folder / ".", folder / "model.cpp", "-o", folder / "model.so"});
   if (!succeeds(command, folder / "log")) {
     throw std::runtime_error(fmt::format("{} failed to compile the model:\n{:.4000}", command[0],
                                          read_bytes(folder / "log")));
@@ -152,11 +155,18 @@ std::shared_ptr<void> load(const std::string& bytes) {
 
 HostModule::HostModule(const std::string& unit) {
   const fs::path compiler = find_compiler();
-  const std::vector<std::string> command{
-      compiler,          "-std=c++17",          "-O2",
-      "-DNDEBUG",        "-fno-math-errno",     "-ffp-contract=fast",
-      "-pipe", "-fvisibility=hidden", "-shared",
-      "-fPIC",           "-w",                  "-march=" + environment("KILOCHAIN_MARCH", "native")};
+  const std::vector<std::string> command{compiler,
+                                         "-std=c++17",
+                                         "-O2",
+                                         "-DNDEBUG",
+                                         "-fno-math-errno",
+                                         "-ffp-contract=fast",
+                                         "-pipe",
+                                         "-fvisibility=hidden",
+                                         "-shared",
+                                         "-fPIC",
+                                         "-w",
+                                         "-march=" + environment("KILOCHAIN_MARCH", "native")};
   std::vector<std::string> ingredients = command;
   ingredients.insert(ingredients.end(), {unit, std::string(embedded_headers_digest()),
                                          identity_of(compiler), processor_features()});
@@ -165,7 +175,8 @@ HostModule::HostModule(const std::string& unit) {
 
 void* HostModule::symbol(const char* name) const {
   void* address = dlsym(library_.get(), name);
-  if (address == nullptr) throw std::runtime_error(fmt::format("the compiled model lacks {}", name));
+  if (address == nullptr)
+    throw std::runtime_error(fmt::format("the compiled model lacks {}", name));
   return address;
 }
 

@@ -5,8 +5,12 @@
 
 namespace kilochain {
 
-std::string why_no_cuda() { return "this program was built without the CUDA Toolkit (12.8 or later)"; }
+std::string why_no_cuda() {
+  return "this program was built without the CUDA Toolkit (12.8 or later)";
+}
 
-std::unique_ptr<Device> open_cuda(const std::string& /*source*/) { throw std::logic_error(why_no_cuda()); }
+std::unique_ptr<Device> open_cuda(const std::string& /*source*/) {
+  throw std::logic_error(why_no_cuda());
+}
 
 }  // namespace kilochain

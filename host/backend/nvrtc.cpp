@@ -32,7 +32,8 @@ template <class Function>
 Function* find(const char* name) {
   if (library() == nullptr) throw std::runtime_error(why_no_nvrtc());
   void* address = dlsym(library(), name);
-  if (address == nullptr) throw std::runtime_error(fmt::format("{} lacks {}", library_name(), name));
+  if (address == nullptr)
+    throw std::runtime_error(fmt::format("{} lacks {}", library_name(), name));
   return reinterpret_cast<Function*>(address);
 }
 
@@ -45,17 +46,22 @@ void check(nvrtcResult result, const std::string& log = "") {
 }
 
 std::vector<std::string> options_for(int architecture) {
-  return {fmt::format("--gpu-architecture=sm_{}", architecture), "--std=c++17",
-          "--device-as-default-execution-space", "--ftz=true", "--prec-div=false",
-          "--ptxas-options=--verbose", "--diag-suppress=177"};
+  return {fmt::format("--gpu-architecture=sm_{}", architecture),
+          "--std=c++17",
+          "--device-as-default-execution-space",
+          "--ftz=true",
+          "--prec-div=false",
+          "--ptxas-options=--verbose",
+          "--diag-suppress=177"};
 }
 
 }  // namespace
 
 std::string why_no_nvrtc() {
   if (library() != nullptr) return "";
-  return fmt::format("{} was not found; install the CUDA Toolkit, or add its libraries to LD_LIBRARY_PATH",
-                     library_name());
+  return fmt::format(
+      "{} was not found; install the CUDA Toolkit, or add its libraries to LD_LIBRARY_PATH",
+      library_name());
 }
 
 Cubin compile_cubin(const std::string& source, int architecture) {
@@ -68,7 +74,8 @@ Cubin compile_cubin(const std::string& source, int architecture) {
   }
   nvrtcProgram program = nullptr;
   check(KILOCHAIN_NVRTC(nvrtcCreateProgram)(&program, grid_unit(source).c_str(), "model.cu",
-                                            static_cast<int>(names.size()), texts.data(), names.data()));
+                                            static_cast<int>(names.size()), texts.data(),
+                                            names.data()));
   const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
       &program, KILOCHAIN_NVRTC(nvrtcDestroyProgram));
 

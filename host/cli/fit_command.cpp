@@ -1,6 +1,8 @@
 // kilochain fit DATA MODEL
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <exception>
 #include <limits>
@@ -66,6 +68,15 @@ DeviceChoice device_named(const std::string& name) {
   throw CLI::ValidationError("--device takes auto, cpu or cuda, not '" + name + "'");
 }
 
+EvidenceMethod evidence_method_named(const std::string& name) {
+  const auto* const found = std::ranges::find(evidence_method_names, name);
+  if (found == evidence_method_names.end()) {
+    throw CLI::ValidationError(fmt::format("--evidence takes one of {}, not '{}'",
+                                           fmt::join(evidence_method_names, ", "), name));
+  }
+  return static_cast<EvidenceMethod>(found - evidence_method_names.begin());
+}
+
 void add_input_options(CLI::App& parser, Arguments& arguments) {
   parser.add_option("DATA", arguments.data, "A table: comma, tab, semicolon or space separated")
       ->required()
@@ -94,6 +105,14 @@ void add_sampling_options(CLI::App& parser, Options& options) {
                     "CPU threads (default: every core)");
   add_number_option(parser, "--chains", options.chains, {1, 1 << 20},
                     "Chains, rounded up to a multiple of 32 (default: automatic)");
+  const auto set_evidence = [&](const std::string& name) {
+    options.evidence = evidence_method_named(name);
+  };
+  parser
+      .add_option_function<std::string>(
+          "--evidence", set_evidence,
+          fmt::format("How to find ln Z: {}", fmt::join(evidence_method_names, ", ")))
+      ->type_name("METHOD");
   parser.add_flag_callback(
       "--no-relabel", [&] { options.relabel = false; }, "Report mixture parameters as drawn");
 }

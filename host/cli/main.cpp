@@ -1,11 +1,13 @@
 // Parses the command line, runs the command, and turns exceptions into exit statuses.
 #include <fmt/core.h>
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <array>
+#include <cstdlib>
 #include <exception>
 #include <new>
 #include <sstream>
@@ -32,6 +34,12 @@ void keep_freed_memory() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
   mallopt(M_TRIM_THRESHOLD, 64 << 20);
+  // The first stretch of the heap faults in as a few huge pages, not as a thousand small ones.
+  constexpr std::size_t huge_page = 2 << 20;
+  constexpr std::size_t stretch = 12 * huge_page;
+  void* heap = std::aligned_alloc(4096, stretch);
+  madvise(heap, stretch, MADV_HUGEPAGE);
+  std::free(heap);
 #endif
 }
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "host/backend/side_by_side.hpp"
 #include "host/diagnostics/summary.hpp"
 
 namespace kilochain {
@@ -15,7 +16,7 @@ using Eigen::Index;
 
 /// A row's probability varies from draw to draw by about 3 / sqrt(rows) at most, so long tables
 /// need few draws to fix it to 0.003.
-Index membership_draws(Index rows) { return std::clamp<Index>(2'000'000 / rows, 256, 4096); }
+Index membership_draws(Index rows) { return std::clamp<Index>(1'500'000 / rows, 256, 4096); }
 
 /// Modes lighter than this are not listed.
 constexpr double least_mode_weight = 0.002;
@@ -29,20 +30,22 @@ std::vector<double> chain_after_chain(const double* draws, Index count, int chai
 
 }  // namespace
 
-Digest::Digest(model::TableModel& model, const Labellings& labellings, const Draws& draws, const Options& options)
-    : model_(model), chains_(draws.chains), points_(labellings.unfolded(draws.positions, draws.labellings)) {
+Digest::Digest(model::TableModel& model, const Labellings& labellings, const Draws& draws,
+               const Options& options)
+    : model_(model), chains_(draws.chains), points_(draws.positions) {
+  // Folded draws are already a relabelling of the model's, and nearly always the one wanted.
   if (!options.relabel) {
     RandomEngine random(options.seed, Stream::labels);
-    points_ = labellings.scattered(points_, random);
+    points_ = labellings.scattered(labellings.unfolded(points_, draws.labellings), random);
   }
   as_drawn_ = model.parameters_at(points_);
-  model::ParameterValues reported = as_drawn_;
+  std::optional<model::ParameterValues> moved;
   if (model.specification().reported_mixture() != nullptr) {
     assignment_ = assign_labels(model, as_drawn_);
     relabelled_ = options.relabel && !model.exchanges().empty();
-    if (relabelled_) relabel(model, assignment_, reported);
+    if (relabelled_) moved = relabel(model, assignment_, as_drawn_);
   }
-  model::Interpreter drawn = model.at(reported);
+  model::Interpreter drawn = model.at(moved ? *moved : as_drawn_);
   summarise(drawn);
 }
 
@@ -54,10 +57,12 @@ void Digest::summarise(model::Interpreter& drawn) {
     const model::Values values = drawn(quantity.value, count, model_.selection().size(domain));
     for (Index item = 0; item < values.cols(); ++item) {
       Parameter& parameter = parameters_.emplace_back();
-      parameter.name = domain == model::whole
-                           ? quantity.name
-                           : fmt::format("{}[{}]", quantity.name,
-                                         model_.selection().groupings[domain - model::first_grouping].labels[item]);
+      parameter.name =
+          domain == model::whole
+              ? quantity.name
+              : fmt::format(
+                    "{}[{}]", quantity.name,
+                    model_.selection().groupings[domain - model::first_grouping].labels[item]);
       parameter.derived = quantity.derived;
       parameter.draws = chain_after_chain(values.col(item).data(), count, chains_);
       nodes.push_back(quantity.value.id);
@@ -77,11 +82,15 @@ std::vector<Component> Digest::components() {
   const auto values = component_values(mixture);
   model::Interpreter drawn = model_.at(as_drawn_);
   const auto estimate = [&](Index label, std::size_t which) {
-    const auto moved = [&](const model::Exchange& exchange) { return std::ranges::count(exchange.components, label) > 0; };
+    const auto moved = [&](const model::Exchange& exchange) {
+      return std::ranges::count(exchange.components, label) > 0;
+    };
     const auto known = known_.find(values[label][which].expression.id);
-    if (relabelled_ && known != known_.end() && std::ranges::any_of(model_.exchanges(), moved)) return known->second;
+    if (relabelled_ && known != known_.end() && std::ranges::any_of(model_.exchanges(), moved))
+      return known->second;
     std::vector<const model::Values*> sources;
-    for (const auto& own : values) sources.push_back(which < own.size() ? &drawn(own[which].expression) : nullptr);
+    for (const auto& own : values)
+      sources.push_back(which < own.size() ? &drawn(own[which].expression) : nullptr);
     std::vector<double> draws(assignment_.rows());
     for (Index draw = 0; draw < assignment_.rows(); ++draw) {
       const model::Values& source = *sources[assignment_(draw, label)];
@@ -95,24 +104,25 @@ std::vector<Component> Digest::components() {
     component.family = mixture.components[label].name();
     component.weight = estimate(label, 0);
     for (std::size_t which = 1; which < values[label].size(); ++which) {
-      component.arguments.push_back({std::string(values[label][which].name), estimate(label, which)});
+      component.arguments.push_back(
+          {std::string(values[label][which].name), estimate(label, which)});
     }
   }
   return components;
 }
 
-void Digest::classify(Target& target, const std::vector<int>& packed_row_of, bool single_precision, Result& result) {
-  if (assignment_.size() == 0) return;
-  result.components = components();
+Eigen::MatrixXd Digest::memberships(Target& target, bool single_precision) const {
   const Index count = assignment_.cols();
-  const Index draws = std::min(points_.rows(), membership_draws(std::ssize(packed_row_of)));
+  const Index draws =
+      std::min(points_.rows(), membership_draws(model_.selection().size(model::per_row)));
   Points chosen(draws, points_.cols());
   std::vector<int> labels(draws * count);
   for (Index i = 0; i < draws; ++i) {
     // Evenly through the run, and through every chain in turn.
     const Index draw = i * points_.rows() / draws / chains_ * chains_ + i % chains_;
     chosen.row(i) = points_.row(draw);
-    for (int label = 0; label < count; ++label) labels[i * count + assignment_(draw, label)] = label;
+    for (int label = 0; label < count; ++label)
+      labels[i * count + assignment_(draw, label)] = label;
   }
   Eigen::MatrixXd totals = Eigen::MatrixXd::Zero(target.rows(Extent::all_rows).row_count, count);
   const Index batch = std::min<Index>(draws, 512);
@@ -120,11 +130,22 @@ void Digest::classify(Target& target, const std::vector<int>& packed_row_of, boo
   population.use_single_precision(single_precision);
   for (Index first = 0; first < draws; first += batch) {
     const Index size = std::min(batch, draws - first);
-    totals += population.sum_memberships(chosen.middleRows(first, size),
-                                         {labels.begin() + first * count, labels.begin() + (first + size) * count});
+    totals += population.sum_memberships(
+        chosen.middleRows(first, size),
+        {labels.begin() + first * count, labels.begin() + (first + size) * count});
   }
   totals.array().colwise() /= totals.rowwise().sum().array().eval();
+  return totals;
+}
 
+void Digest::classify(Target& target, const std::vector<int>& packed_row_of, bool single_precision,
+                      Result& result) {
+  if (assignment_.size() == 0) return;
+  const Index count = assignment_.cols();
+  Eigen::MatrixXd totals;
+  side_by_side(
+      target.device(), [&] { totals = memberships(target, single_precision); },
+      [&] { result.components = components(); });
   Rows& rows = result.rows;
   rows.probabilities.reserve(packed_row_of.size() * count);
   for (const int row : packed_row_of) {
@@ -141,18 +162,26 @@ void Digest::classify(Target& target, const std::vector<int>& packed_row_of, boo
 /// Two parts are one mode if they share draws, or if they differ only in their labelling.
 std::vector<Mode> Digest::modes(const Proposal& metric, const Draws& draws) const {
   const Index parts = std::ssize(metric.components);
-  if (parts == 1) return {};
+  const auto listed = [](const StudentComponent& part) {
+    return part.weight > least_mode_weight / 2;
+  };
+  if (std::ranges::count_if(metric.components, listed) < 2) return {};
   const Eigen::MatrixXd shares = metric.responsibilities(draws.positions);
   const Eigen::VectorXd weights = shares.colwise().mean();
   const Eigen::MatrixXd shared = shares.transpose() * shares / shares.rows();
   Eigen::MatrixXd values(shares.rows(), std::ssize(parameters_));
   for (Index i = 0; i < values.cols(); ++i) {
-    values.col(i) = Eigen::Map<const Eigen::MatrixXd>(parameters_[i].draws.data(), values.rows() / chains_, chains_).transpose().reshaped();
+    values.col(i) = Eigen::Map<const Eigen::MatrixXd>(parameters_[i].draws.data(),
+                                                      values.rows() / chains_, chains_)
+                        .transpose()
+                        .reshaped();
   }
   const Eigen::MatrixXd sums = shares.transpose() * values / shares.rows();
   const Eigen::MatrixXd means = weights.cwiseInverse().asDiagonal() * sums;
   const auto alike = [&](Index a, Index b) {
-    const Eigen::ArrayXd variances = shares.col(a).transpose() * (values.rowwise() - means.row(a)).cwiseAbs2() / shares.col(a).sum();
+    const Eigen::ArrayXd variances = shares.col(a).transpose() *
+                                     (values.rowwise() - means.row(a)).cwiseAbs2() /
+                                     shares.col(a).sum();
     return ((means.row(a) - means.row(b)).transpose().array().square() <= variances).all();
   };
   Eigen::ArrayXi mode_of = Eigen::ArrayXi::LinSpaced(parts, 0, static_cast<int>(parts) - 1);

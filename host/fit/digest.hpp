@@ -9,20 +9,24 @@ namespace kilochain {
 class Digest {
  public:
   /// Relabels the draws, computes the derived quantities, and summarises all that is reported.
-  Digest(model::TableModel& model, const Labellings& labellings, const Draws& draws, const Options& options);
+  Digest(model::TableModel& model, const Labellings& labellings, const Draws& draws,
+         const Options& options);
 
   std::vector<Parameter>& parameters() { return parameters_; }
   const std::vector<Parameter>& parameters() const { return parameters_; }
   bool relabelled() const { return relabelled_; }
 
   /// For a mixture: the table of components, and each used row's probabilities.
-  void classify(Target& target, const std::vector<int>& packed_row_of, bool single_precision, Result& result);
+  void classify(Target& target, const std::vector<int>& packed_row_of, bool single_precision,
+                Result& result);
   /// The parts of `metric` that the draws show to be separate, if there are several.
   std::vector<Mode> modes(const Proposal& metric, const Draws& draws) const;
 
  private:
   void summarise(model::Interpreter& drawn);
   std::vector<Component> components();
+  /// [packed row][label]
+  Eigen::MatrixXd memberships(Target& target, bool single_precision) const;
 
   model::TableModel& model_;
   int chains_;

@@ -19,7 +19,8 @@ void check(const Options& options) {
   if (!(options.ess >= 1 && options.ess <= 1e9)) throw InputError("ess must be from 1 to 1e9");
   if (options.threads < 0) throw InputError("threads cannot be negative");
   if (options.chains < 0 || options.chains > most_chains) {
-    throw InputError("chains must be at most " + std::to_string(most_chains) + ", and not negative");
+    throw InputError("chains must be at most " + std::to_string(most_chains) +
+                     ", and not negative");
   }
   if (options.device != DeviceChoice::cuda) return;
   if (const std::string reason = why_no_cuda(); !reason.empty()) {
@@ -32,8 +33,9 @@ void check(const Options& options) {
 Result fit(const Table& table, const ModelText& model, const Options& options) {
   check(options);
   const auto open_device = [&](const std::string& source, double work) {
-    const bool gpu = options.device == DeviceChoice::cuda ||
-                     (options.device == DeviceChoice::automatic && work >= least_gpu_work && why_no_cuda().empty());
+    const bool gpu =
+        options.device == DeviceChoice::cuda || (options.device == DeviceChoice::automatic &&
+                                                 work >= least_gpu_work && why_no_cuda().empty());
     return gpu ? open_cuda(source) : open_cpu(source);
   };
   const int cores = tbb::info::default_concurrency();

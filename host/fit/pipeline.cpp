@@ -1,29 +1,33 @@
 #include "host/fit/pipeline.hpp"
 
-#include <chrono>
 #include <cmath>
 
+#include "host/evidence/estimate.hpp"
 #include "host/fit/digest.hpp"
 #include "host/fit/verdict.hpp"
+#include "host/stopwatch.hpp"
 
 namespace kilochain {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+/// The islands' evidence is unbiased, so by Markov's inequality it exceeds the truth by t with
+/// probability under e^-t. Its logarithm is usually low, so a shortfall says nothing.
+constexpr double suspicious_excess = 3;
+constexpr double damning_excess = 6;
 
 /// Warm-up costs grow with the chains, so a long table, or a long position, gets fewer.
 int chain_count(const Target& target) {
   if (target.options().chains > 0) return whole_blocks(target.options().chains);
   const Geometry geometry = target.device().geometry();
-  const int chains = target.has_subset() ? geometry.long_table_chains : geometry.short_table_chains;
+  const int chains =
+      target.has(Extent::search_rows) ? geometry.long_table_chains : geometry.short_table_chains;
   return std::min(chains, std::max(64, whole_blocks((1 << 18) / target.dimension())));
 }
 
 Sampling describe(const Target& target, const Sampler& sampler, const Draws& draws) {
   return {.device = std::string(target.device().name()),
           .precision = sampler.precision().single ? "float32" : "float64",
+          .rows_summed = target.rows(sampler.precision().extent).row_count,
           .seed = target.options().seed,
           .chains = draws.chains,
           .draws_per_chain = draws.per_chain(),
@@ -34,50 +38,105 @@ Sampling describe(const Target& target, const Sampler& sampler, const Draws& dra
           .jump_acceptance = draws.jump_acceptance()};
 }
 
+/// One pass of the method: search, sample, diagnose and weigh.
+class Run {
+ public:
+  Run(Target& target, model::TableModel& model, int effort)
+      : target_(target),
+        model_(model),
+        found_(explore(target, effort)),
+        sampler_(target, found_, fit_proposal(target, found_), chain_count(target)),
+        sampled_(sample_until_converged(sampler_, target.options().ess,
+                                        [&](const Draws& draws) { return assess(draws); })) {}
+
+  SampledPosterior posterior() { return {target_, found_, sampler_, sampled_.draws}; }
+  bool converged() const { return verdict_.faults.empty() && !sampled_.interrupted; }
+
+  Result result(const std::vector<int>& packed_row_of) {
+    Result result;
+    result.sampling = describe(target_, sampler_, sampled_.draws);
+    result.interrupted = sampled_.interrupted;
+    if (target_.options().evidence != EvidenceMethod::none) weigh(result);
+    result.sampling.evaluations = target_.evaluations();
+    digest_->classify(target_, packed_row_of, sampler_.precision().single, result);
+    result.modes = digest_->modes(sampler_.tuning().metric, sampled_.draws);
+    result.relabelled = digest_->relabelled();
+    result.parameters = std::move(digest_->parameters());
+    result.converged = converged();
+    result.warnings = verdict_.faults;
+    result.warnings.insert(result.warnings.end(), verdict_.cautions.begin(),
+                           verdict_.cautions.end());
+    return result;
+  }
+
+  void doubt(const std::string& fault) { verdict_.faults.push_back(fault); }
+
+ private:
+  Assessment assess(const Draws& draws) {
+    digest_ = std::make_unique<Digest>(model_, found_.labellings, draws, target_.options());
+    verdict_ = judge(digest_->parameters(), draws, found_, target_);
+    return verdict_.assessment;
+  }
+
+  /// An evidence is only as good as the draws behind it.
+  void weigh(Result& result) {
+    const EvidenceMethod method = target_.options().evidence;
+    result.log_evidence = {std::nullopt, 0,
+                           std::string(evidence_method_names.at(static_cast<int>(method)))};
+    if (!converged()) return;
+    try {
+      const Weighing weighing = estimate_evidence(posterior(), method);
+      result.log_evidence = weighing.evidence;
+      if (!weighing.remark.empty())
+        (weighing.evidence.value ? verdict_.cautions : verdict_.faults).push_back(weighing.remark);
+    } catch (const Interrupted&) {
+      result.interrupted = sampled_.interrupted = true;
+    }
+  }
+
+  Target& target_;
+  model::TableModel& model_;
+  Exploration found_;
+  Sampler sampler_;
+  std::unique_ptr<Digest> digest_;
+  Verdict verdict_;
+  Sampled sampled_;
+};
+
 Result infer(Device& device, model::TableModel& model, const Options& options) {
   std::vector<int> packed_row_of;
   Target target(device, model, model.density_input(packed_row_of), options);
-  const Exploration found = explore(target);
-  Sampler sampler(target, found, fit_proposal(target, found), chain_count(target));
-
-  std::optional<Digest> digest;
-  Verdict verdict;
-  const Sampled sampled = sample_until_converged(sampler, options.ess, [&](const Draws& draws) {
-    digest.emplace(model, found.labellings, draws, options);
-    verdict = judge(digest->parameters(), draws, found, target);
-    return verdict.assessment;
-  });
-
-  Result result;
-  digest.value().classify(target, packed_row_of, sampler.precision().single, result);
-  result.modes = digest.value().modes(sampler.tuning().metric, sampled.draws);
-  result.relabelled = digest.value().relabelled();
-  result.parameters = std::move(digest.value().parameters());
-  result.interrupted = sampled.interrupted;
-  result.converged = verdict.faults.empty() && !sampled.interrupted;
-  result.warnings = verdict.faults;
-  result.warnings.insert(result.warnings.end(), verdict.cautions.begin(), verdict.cautions.end());
-  result.sampling = describe(target, sampler, sampled.draws);
-  return result;
+  auto run = std::make_unique<Run>(target, model, 1);
+  if (run->converged() && excess_of_islands(run->posterior()) > suspicious_excess) {
+    run = std::make_unique<Run>(target, model, 8);
+    if (run->converged() && excess_of_islands(run->posterior()) > damning_excess) {
+      run->doubt(
+          "The search from the prior found far more mass than the chains account for, so they have "
+          "missed a part of the posterior.");
+    }
+  }
+  return run->result(packed_row_of);
 }
 
 }  // namespace
 
-Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText& text, const Options& options) {
-  const Clock::time_point start = Clock::now();
+Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText& text,
+              const Options& options) {
+  const Stopwatch whole_fit;
   model::TableModel model(text, table);
 
+  check_evidence_method(options.evidence, model.dimension());
   if (options.progress && !options.progress({"compiling", 0})) throw Interrupted();
-  const Clock::time_point compiling = Clock::now();
+  const Stopwatch compiling;
   const double work = static_cast<double>(model.selection().rows.size()) * model.dimension();
   const std::unique_ptr<Device> device = open_device(model.source(), work);
-  const double compile_seconds = seconds_since(compiling);
+  const double compile_seconds = model.translation_seconds() + compiling.seconds();
 
   Result result = infer(*device, model, options);
   result.rows.used = model.selection().rows;
   result.rows.skipped = table.row_count() - result.rows.used.size();
   result.rows.blanks = model.blanks();
-  result.seconds = {compile_seconds, seconds_since(start) - compile_seconds};
+  result.seconds = {compile_seconds, whole_fit.seconds() - compile_seconds};
   return result;
 }
 

@@ -12,6 +12,7 @@ namespace kilochain {
 /// `work` is the rows times the coordinates of one evaluation.
 using OpenDevice = std::function<std::unique_ptr<Device>(const std::string& source, double work)>;
 
-Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText& text, const Options& options);
+Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText& text,
+              const Options& options);
 
 }  // namespace kilochain

@@ -24,6 +24,12 @@ Expr at_mean_row(Expr expression) {
   });
 }
 
+Assignment own_labels(Index draws, Index components) {
+  Assignment labels(draws, components);
+  for (Index k = 0; k < components; ++k) labels.col(k).setConstant(static_cast<int>(k));
+  return labels;
+}
+
 /// Components that could be mistaken for one another.
 struct Lookalikes {
   std::vector<int> components;
@@ -41,7 +47,8 @@ std::vector<Lookalikes> lookalikes(const model::TableModel& model, const Distrib
   for (int k = 0; k < std::ssize(mixture.components); ++k) {
     std::vector<bool> free;
     for (const Expr argument : mixture.components[k].arguments) free.push_back(argument->varies);
-    if (!taken[k] && std::ranges::count(free, true) > 0) by_kind[{mixture.components[k].name(), free}].push_back(k);
+    if (!taken[k] && std::ranges::count(free, true) > 0)
+      by_kind[{mixture.components[k].name(), free}].push_back(k);
   }
   for (auto& [kind, components] : by_kind) {
     if (components.size() > 1) sets.push_back({std::move(components)});
@@ -76,80 +83,76 @@ Features features_of(const Lookalikes& set, const Distribution& mixture, model::
   if (set.exchange != nullptr && std::ranges::any_of(first.expressions(), by_row)) {
     for (std::size_t slot = 0; slot < set.exchange->unknowns[0].size(); ++slot) {
       Eigen::ArrayXXd& feature = features.emplace_back(draws, members);
-      for (Index m = 0; m < members; ++m) feature.col(m) = values[set.exchange->unknowns[m][slot]].col(0);
+      for (Index m = 0; m < members; ++m)
+        feature.col(m) = values[set.exchange->unknowns[m][slot]].col(0);
     }
   }
   return features;
 }
 
+/// Moves the features themselves as it swaps labels, so that each pass reads whole columns.
 class Matcher {
  public:
   explicit Matcher(Features features)
-      : features_(std::move(features)), draws_(features_[0].rows()), members_(features_[0].cols()),
-        source_(draws_, members_), centre_(std::ssize(features_), members_), precision_(centre_) {}
+      : features_(std::move(features)),
+        draws_(features_[0].rows()),
+        members_(features_[0].cols()),
+        source_(own_labels(draws_, members_)),
+        centre_(std::ssize(features_), members_),
+        precision_(centre_) {}
 
   /// [draw][label]: a member of the set.
   Assignment match() {
-    sort_by(0);
-    if (clearance(0) < 3) {
+    if (sort_by(0) < 3) {
       std::vector<double> clearances;
-      for (std::size_t f = 0; f < features_.size(); ++f) {
-        sort_by(f);
-        clearances.push_back(clearance(static_cast<Index>(f)));
-      }
+      for (Index f = 0; f < centre_.rows(); ++f) clearances.push_back(sort_by(f));
       sort_by(std::ranges::max_element(clearances) - clearances.begin());
     }
     for (int pass = 0; pass < 10 && improve() > draws_ / 1000; ++pass) update_pivot();
     std::vector<Index> order(members_);
     std::iota(order.begin(), order.end(), 0);
     std::ranges::stable_sort(order, {}, [&](Index label) { return centre_(0, label); });
+    if (std::ranges::is_sorted(order)) return std::move(source_);
     return source_(Eigen::all, order);
   }
 
  private:
-  void sort_by(std::size_t feature) {
-    const Eigen::ArrayXXd& keys = features_[feature];
-    source_.setZero();
+  /// Swaps labels a and b in the draws where `gain` is positive. Returns how many there were.
+  Index swap_where(const Eigen::ArrayXd& gain, Index a, Index b) {
+    Index swaps = 0;
+    if (!(gain.maxCoeff() > 0)) return swaps;
     for (Index draw = 0; draw < draws_; ++draw) {
-      for (int m = 0; m < members_; ++m) {
-        int place = m;
-        for (; place > 0 && keys(draw, m) < keys(draw, source_(draw, place - 1)); --place) {
-          source_(draw, place) = source_(draw, place - 1);
-        }
-        source_(draw, place) = m;
-      }
+      if (!(gain(draw) > 0)) continue;
+      std::swap(source_(draw, a), source_(draw, b));
+      for (Eigen::ArrayXXd& feature : features_) std::swap(feature(draw, a), feature(draw, b));
+      ++swaps;
+    }
+    return swaps;
+  }
+
+  /// Returns how many standard deviations apart that leaves the closest labels.
+  double sort_by(Index feature) {
+    const Eigen::ArrayXXd& keys = features_[feature];
+    for (Index label = 1; label < members_; ++label) {
+      for (Index b = label; b > 0 && swap_where(keys.col(b - 1) - keys.col(b), b - 1, b) > 0;) --b;
     }
     update_pivot();
-  }
-
-  /// A thousand draws fix the pivot well enough.
-  void update_pivot() {
-    const Index stride = (draws_ / 1000) | 1;
-    for (Index f = 0; f < centre_.rows(); ++f) {
-      for (Index label = 0; label < members_; ++label) {
-        const Eigen::ArrayXd x = Eigen::ArrayXd::NullaryExpr(
-            draws_ / stride, [&](Index i) { return features_[f](i * stride, source_(i * stride, label)); });
-        centre_(f, label) = x.mean();
-        precision_(f, label) = 1 / std::max((x - x.mean()).square().mean(), 1e-300);
-      }
-    }
-  }
-
-  /// How many standard deviations apart the closest labels are, once sorted by this feature.
-  double clearance(Index feature) const {
     const Index gaps = members_ - 1;
     const Eigen::ArrayXd centre = centre_.row(feature);
     const Eigen::ArrayXd variance = precision_.row(feature).inverse();
-    return ((centre.tail(gaps) - centre.head(gaps)) / (variance.tail(gaps) + variance.head(gaps)).sqrt()).minCoeff();
+    return ((centre.tail(gaps) - centre.head(gaps)) /
+            (variance.tail(gaps) + variance.head(gaps)).sqrt())
+        .minCoeff();
   }
 
-  double cost(Index draw, int member, Index label) const {
-    double sum = 0;
+  void update_pivot() {
     for (Index f = 0; f < centre_.rows(); ++f) {
-      const double offset = features_[f](draw, member) - centre_(f, label);
-      sum += offset * offset * precision_(f, label);
+      for (Index label = 0; label < members_; ++label) {
+        const auto x = features_[f].col(label);
+        centre_(f, label) = x.mean();
+        precision_(f, label) = 1 / std::max((x - centre_(f, label)).square().mean(), 1e-300);
+      }
     }
-    return sum;
   }
 
   /// Swaps pairs of labels wherever that brings a draw nearer the pivot. Returns how often.
@@ -157,14 +160,14 @@ class Matcher {
     Index swaps = 0;
     for (Index a = 0; a < members_; ++a) {
       for (Index b = a + 1; b < members_; ++b) {
-        for (Index draw = 0; draw < draws_; ++draw) {
-          int& first = source_(draw, a);
-          int& second = source_(draw, b);
-          if (cost(draw, second, a) + cost(draw, first, b) < cost(draw, first, a) + cost(draw, second, b)) {
-            std::swap(first, second);
-            ++swaps;
-          }
+        Eigen::ArrayXd gain = Eigen::ArrayXd::Zero(draws_);
+        for (Index f = 0; f < centre_.rows(); ++f) {
+          const auto cost = [&](Index member, Index label) {
+            return (features_[f].col(member) - centre_(f, label)).square() * precision_(f, label);
+          };
+          gain += cost(a, a) + cost(b, b) - cost(a, b) - cost(b, a);
         }
+        swaps += swap_where(gain, a, b);
       }
     }
     return swaps;
@@ -182,7 +185,8 @@ class Matcher {
 Assignment follow_majority(const Assignment& source) {
   std::map<std::vector<int>, int> counts;
   for (const auto& row : source.rowwise()) ++counts[{row.begin(), row.end()}];
-  const std::vector<int>& commonest = std::ranges::max_element(counts, {}, [](auto& c) { return c.second; })->first;
+  const std::vector<int>& commonest =
+      std::ranges::max_element(counts, {}, [](auto& c) { return c.second; })->first;
   Assignment renamed = source;
   renamed(Eigen::all, commonest) = source;
   return renamed;
@@ -198,7 +202,8 @@ std::vector<std::vector<ComponentValue>> component_values(const Distribution& mi
     values.push_back({"weight", at_mean_row(mixture.weights[k]), true});
     for (std::size_t i = 0; i < component.arguments.size(); ++i) {
       const model::Argument& argument = component.family->arguments[i];
-      values.push_back({argument.name, at_mean_row(component.arguments[i]), argument.range == model::Range::positive});
+      values.push_back({argument.name, at_mean_row(component.arguments[i]),
+                        argument.range == model::Range::positive});
     }
   }
   return all;
@@ -206,29 +211,39 @@ std::vector<std::vector<ComponentValue>> component_values(const Distribution& mi
 
 Assignment assign_labels(model::TableModel& model, const model::ParameterValues& values) {
   const Distribution& mixture = model.specification().reported_mixture()->distribution;
-  const auto count = static_cast<int>(mixture.components.size());
-  Assignment assignment = Eigen::RowVectorXi::LinSpaced(count, 0, count - 1).replicate(values[0].rows(), 1);
+  Assignment assignment = own_labels(values[0].rows(), std::ssize(mixture.components));
   model::Interpreter drawn = model.at(values);
   for (const Lookalikes& set : lookalikes(model, mixture)) {
     Features features = features_of(set, mixture, drawn, values);
     if (features.empty()) continue;
     Assignment source = Matcher(std::move(features)).match();
     if (set.exchange == nullptr) source = follow_majority(source);
-    assignment(Eigen::all, set.components) = source.unaryExpr([&](int member) { return set.components[member]; });
+    for (Index m = 0; m < source.cols(); ++m) {
+      assignment.col(set.components[m]) =
+          source.col(m).unaryExpr([&](int member) { return set.components[member]; });
+    }
   }
   return assignment;
 }
 
-void relabel(const model::TableModel& model, const Assignment& assignment, model::ParameterValues& values) {
+std::optional<model::ParameterValues> relabel(const model::TableModel& model,
+                                              const Assignment& assignment,
+                                              const model::ParameterValues& values) {
+  std::optional<model::ParameterValues> moved;
   for (const model::Exchange& exchange : model.exchanges()) {
     std::vector<int> member_of(assignment.cols());
     std::vector<int> source(exchange.components.size());
     for (int m = 0; m < std::ssize(source); ++m) member_of[exchange.components[m]] = m;
+    const auto is_own = [&](int label) { return (assignment.col(label) == label).all(); };
+    if (std::ranges::all_of(exchange.components, is_own)) continue;
+    if (!moved) moved = values;
     for (Index draw = 0; draw < assignment.rows(); ++draw) {
-      for (std::size_t m = 0; m < source.size(); ++m) source[m] = member_of[assignment(draw, exchange.components[m])];
-      if (!std::ranges::is_sorted(source)) exchange.permute(values, draw, source);
+      for (std::size_t m = 0; m < source.size(); ++m)
+        source[m] = member_of[assignment(draw, exchange.components[m])];
+      if (!std::ranges::is_sorted(source)) exchange.permute(*moved, draw, source);
     }
   }
+  return moved;
 }
 
 }  // namespace kilochain

@@ -18,13 +18,16 @@ struct ComponentValue {
 std::vector<std::vector<ComponentValue>> component_values(const model::Distribution& mixture);
 
 /// For each draw (a row), which of the model's components each label stands for.
-using Assignment = Eigen::Array<int, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+using Assignment = Eigen::ArrayXXi;
 
 /// Matches each draw's components of one family to a pivot, the mean of the matched draws. Where
 /// the parameters can follow, labels go in order of location; elsewhere they follow most draws.
 Assignment assign_labels(model::TableModel& model, const model::ParameterValues& values);
 
 /// Moves the parameters along with their components, where a map for that is known.
-void relabel(const model::TableModel& model, const Assignment& assignment, model::ParameterValues& values);
+/// Nothing if none has to move.
+std::optional<model::ParameterValues> relabel(const model::TableModel& model,
+                                              const Assignment& assignment,
+                                              const model::ParameterValues& values);
 
 }  // namespace kilochain

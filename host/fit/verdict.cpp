@@ -15,10 +15,12 @@ constexpr double tail_share = 0.1;
 
 /// The parameter with the smallest score, leaving out those for which it is undefined.
 template <class Score>
-std::pair<const Parameter*, double> worst(const std::vector<Parameter>& parameters, const Score& score) {
+std::pair<const Parameter*, double> worst(const std::vector<Parameter>& parameters,
+                                          const Score& score) {
   std::pair<const Parameter*, double> found{nullptr, std::numeric_limits<double>::infinity()};
   for (const Parameter& parameter : parameters) {
-    if (const double value = score(parameter.diagnostics); value < found.second) found = {&parameter, value};
+    if (const double value = score(parameter.diagnostics); value < found.second)
+      found = {&parameter, value};
   }
   return found;
 }
@@ -32,39 +34,45 @@ void check_sample_sizes(const std::vector<Parameter>& parameters, double ess, Ve
   verdict.faults.push_back(fmt::format(
       "The effective sample size of {} is {:.0f} in the bulk and {:.0f} in the tails, short of the "
       "{:.0f} and {:.0f} needed.",
-      parameter->name, parameter->diagnostics.ess_bulk, parameter->diagnostics.ess_tail, ess, tail_share * ess));
+      parameter->name, parameter->diagnostics.ess_bulk, parameter->diagnostics.ess_tail, ess,
+      tail_share * ess));
 }
 
 /// Among n chains that agree, R-hat exceeds 1 by about n / (2 ESS). The limits allow four times
 /// that, so for thousands of short chains it is the nested R-hat that decides.
-void check_mixing(const std::vector<Parameter>& parameters, int chains, double ess, Verdict& verdict) {
+void check_mixing(const std::vector<Parameter>& parameters, int chains, double ess,
+                  Verdict& verdict) {
   const double p_limit = false_alarm_rate / static_cast<double>(parameters.size());
   const auto [parameter, margin] = worst(parameters, [&](const Diagnostics& found) {
-    return std::fmin(std::fmin(1.01 + 2 * chains / ess - found.rhat, 1.01 + 4 * superchain_count / ess - found.nested_rhat),
+    return std::fmin(std::fmin(1.01 + 2 * chains / ess - found.rhat,
+                               1.01 + 4 * superchain_count / ess - found.nested_rhat),
                      found.nested_p_value - p_limit);
   });
   verdict.assessment.mixed = margin >= 0;
   if (verdict.assessment.mixed) return;
   verdict.faults.push_back(fmt::format(
-      "Chains from different starts disagree on {} (R-hat {:.3f}, nested R-hat {:.3f}).", parameter->name,
-      parameter->diagnostics.rhat, parameter->diagnostics.nested_rhat));
+      "Chains from different starts disagree on {} (R-hat {:.3f}, nested R-hat {:.3f}).",
+      parameter->name, parameter->diagnostics.rhat, parameter->diagnostics.nested_rhat));
 }
 
 void check_divergences(const Draws& draws, Verdict& verdict) {
   if (draws.divergent_share() <= most_divergences / 5) return;
   (draws.divergent_share() > most_divergences ? verdict.faults : verdict.cautions)
-      .push_back(fmt::format("{:.1f}% of the trajectories diverged, so a narrow part of the posterior may "
-                             "be under-sampled; tighter priors on scale parameters usually help.",
-                             100 * draws.divergent_share()));
+      .push_back(
+          fmt::format("{:.1f}% of the trajectories diverged, so a narrow part of the posterior may "
+                      "be under-sampled; tighter priors on scale parameters usually help.",
+                      100 * draws.divergent_share()));
 }
 
 /// Only jumps carry chains between modes, so without them the weights are those of the starts.
 void check_mode_weights(const Draws& draws, const Exploration& found, Verdict& verdict) {
-  const bool several = found.peaks.size() > 1 && found.peaks[1].log_mass > found.peaks[0].log_mass - 5;
+  const bool several =
+      found.peaks.size() > 1 && found.peaks[1].log_mass > found.peaks[0].log_mass - 5;
   if (!several || draws.jump_acceptance() * draws.jumps >= 2) return;
   verdict.assessment.mixed = false;
   verdict.faults.emplace_back(
-      "The posterior has several modes, and the chains moved between them too seldom to weigh them.");
+      "The posterior has several modes, and the chains moved between them too seldom to weigh "
+      "them.");
 }
 
 void check_values(const std::vector<Parameter>& parameters, Verdict& verdict) {
@@ -75,9 +83,11 @@ void check_values(const std::vector<Parameter>& parameters, Verdict& verdict) {
   }
 }
 
-void check_collapse(const Draws& draws, const Exploration& found, Target& target, Verdict& verdict) {
+void check_collapse(const Draws& draws, const Exploration& found, Target& target,
+                    Verdict& verdict) {
   const int count = std::min(draws.chains, 256);
-  const Points last = found.labellings.unfolded(draws.positions.bottomRows(count), draws.labellings.tail(count));
+  const Points last =
+      found.labellings.unfolded(draws.positions.bottomRows(count), draws.labellings.tail(count));
   std::vector<std::string> causes = target.model().collapses(last);
   std::erase(causes, "");
   if (causes.empty()) return;
@@ -88,8 +98,8 @@ void check_collapse(const Draws& draws, const Exploration& found, Target& target
 
 }  // namespace
 
-Verdict judge(const std::vector<Parameter>& parameters, const Draws& draws, const Exploration& found,
-              Target& target) {
+Verdict judge(const std::vector<Parameter>& parameters, const Draws& draws,
+              const Exploration& found, Target& target) {
   Verdict verdict;
   check_sample_sizes(parameters, target.options().ess, verdict);
   check_mixing(parameters, draws.chains, target.options().ess, verdict);

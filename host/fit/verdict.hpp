@@ -15,7 +15,7 @@ struct Verdict {
   std::vector<std::string> cautions;
 };
 
-Verdict judge(const std::vector<Parameter>& parameters, const Draws& draws, const Exploration& found,
-              Target& target);
+Verdict judge(const std::vector<Parameter>& parameters, const Draws& draws,
+              const Exploration& found, Target& target);
 
 }  // namespace kilochain

@@ -7,24 +7,28 @@ namespace {
 
 using kernels::ClimbRows;
 
-constexpr int steps_between_checks = 12;
-constexpr double settled_gain = 1e-3;
+constexpr int steps_between_checks = 8;
+constexpr double settled_gain = 0.01;
 constexpr double stalled_reach = 1e-13;
 
 /// Lanes that crawl along a ridge, or down an endless funnel, need not hold up the rest.
-bool done(const Eigen::MatrixXd& state, const Eigen::ArrayXd& heights, const Eigen::ArrayXd& before) {
+bool done(const Eigen::MatrixXd& state, const Eigen::ArrayXd& heights,
+          const Eigen::ArrayXd& before) {
   const auto rising = heights.isFinite() && state.col(ClimbRows::reach).array() > stalled_reach &&
-                      (state.col(ClimbRows::gain).array() > settled_gain || heights - before > 0.1);
+                      (state.col(ClimbRows::gain).array() > settled_gain || heights - before > 1);
   const auto resting = heights.isFinite() && !rising;
   return rising.count() <= heights.isFinite().count() / 5 &&
-         (!rising.any() || resting.select(heights, -1e300).maxCoeff() > rising.select(heights, -1e300).minCoeff());
+         (!rising.any() ||
+          resting.select(heights, -1e300).maxCoeff() > rising.select(heights, -1e300).minCoeff());
 }
 
 }  // namespace
 
-std::vector<Summit> climb(Target& target, Extent extent, const Points& starts, const Eigen::VectorXd& scale) {
+std::vector<Summit> climb(Target& target, Extent extent, bool single_precision,
+                          const Points& starts, const Eigen::VectorXd& scale) {
   const int d = target.dimension();
   Population climbers(target, extent, static_cast<int>(starts.rows()));
+  climbers.use_single_precision(single_precision);
   MatrixBuffer state(target.device(), ClimbRows{d}.size(), climbers.count());
   Eigen::MatrixXd initial = Eigen::MatrixXd::Zero(climbers.count(), ClimbRows::diagonal + d);
   initial.col(ClimbRows::reach).setConstant(0.25);
@@ -53,9 +57,11 @@ std::vector<Summit> climb(Target& target, Extent extent, const Points& starts, c
   const Points positions = reached.positions();
   const Eigen::ArrayXd heights = reached.log_density();
   const Eigen::MatrixXd scales = state.download(ClimbRows::diagonal, d).cwiseSqrt();
+  const Eigen::MatrixXd gains = state.download(ClimbRows::gain, 1);
   std::vector<Summit> summits;
   for (Eigen::Index i = 0; i < starts.rows(); ++i) {
-    if (std::isfinite(heights(i))) summits.push_back({positions.row(i), scales.row(i), heights(i)});
+    if (std::isfinite(heights(i)))
+      summits.push_back({positions.row(i), scales.row(i), heights(i), !(gains(i) > 2)});
   }
   std::ranges::stable_sort(summits, {}, [](const Summit& summit) { return -summit.log_density; });
   return summits;

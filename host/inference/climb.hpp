@@ -9,12 +9,14 @@ struct Summit {
   Eigen::VectorXd position;
   Eigen::VectorXd scale;  ///< the optimiser's guess at the posterior's, for each coordinate
   double log_density = 0;
+  bool settled = true;  ///< false if it was still rising fast when the rest were done
 
   /// The log of the mass that the guess implies, less a constant.
   double rough_log_mass() const { return log_density + scale.array().log().sum(); }
 };
 
 /// Highest first; starts of zero density are left out. `scale` is how far a first step may go.
-std::vector<Summit> climb(Target& target, Extent extent, const Points& starts, const Eigen::VectorXd& scale);
+std::vector<Summit> climb(Target& target, Extent extent, bool single_precision,
+                          const Points& starts, const Eigen::VectorXd& scale);
 
 }  // namespace kilochain

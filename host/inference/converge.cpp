@@ -15,7 +15,8 @@ constexpr double most_stored_numbers = 2e8;
 
 }  // namespace
 
-Sampled sample_until_converged(Sampler& sampler, double ess, const std::function<Assessment(const Draws&)>& assess) {
+Sampled sample_until_converged(Sampler& sampler, double ess,
+                               const std::function<Assessment(const Draws&)>& assess) {
   for (int attempt = 1;; ++attempt) {
     sampler.warm_up();
     Draws draws = sampler.no_draws();
@@ -23,10 +24,15 @@ Sampled sample_until_converged(Sampler& sampler, double ess, const std::function
     const double ideal = std::min(ess / draws.chains, 1e8);
     const auto dimension = static_cast<double>(draws.tallies.size());
     double wanted = std::max(fewest_per_chain, ideal / sampler.expected_efficiency());
-    const double most = std::max(wanted, std::min((last ? final_patience : patience) * std::max(ideal, 8.0),
-                                                  most_stored_numbers / dimension / draws.chains));
+    const double most =
+        std::max(wanted, std::min((last ? final_patience : patience) * std::max(ideal, 8.0),
+                                  most_stored_numbers / dimension / draws.chains));
     for (;;) {
       const bool interrupted = !sampler.extend(draws, static_cast<int>(std::ceil(wanted)));
+      if (!interrupted && !sampler.confirm_precision(draws)) {
+        draws = sampler.no_draws();
+        continue;
+      }
       const Assessment found = assess(draws);
       const bool smooth = draws.divergent_share() <= most_divergences;
       const bool enough = found.progress >= 1 && found.mixed;

@@ -8,8 +8,8 @@
 namespace kilochain {
 
 struct Assessment {
-  double progress = 0;  ///< the smallest ratio of an effective sample size to its goal
-  bool mixed = false;   ///< whether the chains agree with each other
+  double progress = 0;    ///< the smallest ratio of an effective sample size to its goal
+  bool mixed = false;     ///< whether the chains agree with each other
   bool hopeless = false;  ///< whether more draws cannot help
 };
 
@@ -22,6 +22,7 @@ struct Sampled {
 inline constexpr double most_divergences = 0.005;
 
 /// The last call of `assess` is on the draws that are returned.
-Sampled sample_until_converged(Sampler& sampler, double ess, const std::function<Assessment(const Draws&)>& assess);
+Sampled sample_until_converged(Sampler& sampler, double ess,
+                               const std::function<Assessment(const Draws&)>& assess);
 
 }  // namespace kilochain

@@ -60,7 +60,8 @@ Ellipsoid measure_peak(Population& probes, const Summit& summit) {
     const ArrayXd curvatures = found.abs().max(attempt < 8 ? 1e-4 : 0.1);
     // Later steps are damped, since on a peak that is far from normal full ones can cycle.
     const ArrayXd variances = attempt < 5 ? curvatures.inverse().eval() : curvatures.rsqrt().eval();
-    shape.stretch(solver.eigenvectors() * variances.matrix().asDiagonal() * solver.eigenvectors().transpose());
+    shape.stretch(solver.eigenvectors() * variances.matrix().asDiagonal() *
+                  solver.eigenvectors().transpose());
     if (attempt >= 12 || (curvatures.minCoeff() > 0.5 && curvatures.maxCoeff() < 2)) break;
   }
   return shape;

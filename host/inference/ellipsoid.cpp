@@ -25,8 +25,8 @@ Points Ellipsoid::whiten(const Points& points) const {
 }
 
 Points Ellipsoid::colour(const Points& whitened) const {
-  const Points offsets =
-      is_dense() ? Points(whitened * factor.transpose()) : Points(whitened * factor.col(0).asDiagonal());
+  const Points offsets = is_dense() ? Points(whitened * factor.transpose())
+                                    : Points(whitened * factor.col(0).asDiagonal());
   return offsets.rowwise() + centre.transpose();
 }
 
@@ -60,8 +60,10 @@ Ellipsoid Ellipsoid::permuted(const SignedPermutation& permutation) const {
   }
   const Eigen::VectorXd lengths = columns.colwise().stableNorm();
   columns *= lengths.cwiseInverse().asDiagonal();
-  const MatrixXd upper = Eigen::HouseholderQR<MatrixXd>(columns).matrixQR().triangularView<Eigen::Upper>();
-  result.factor = lengths.asDiagonal() * upper.transpose() * upper.diagonal().cwiseSign().asDiagonal();
+  const MatrixXd upper =
+      Eigen::HouseholderQR<MatrixXd>(columns).matrixQR().triangularView<Eigen::Upper>();
+  result.factor =
+      lengths.asDiagonal() * upper.transpose() * upper.diagonal().cwiseSign().asDiagonal();
   return result;
 }
 

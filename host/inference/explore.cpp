@@ -4,6 +4,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/backend/side_by_side.hpp"
+
 namespace kilochain {
 namespace {
 
@@ -16,25 +18,15 @@ constexpr int most_batches = 12;
 /// A peak that so few optimisers reached may well have a rival that none did.
 constexpr int convincing_visits = 5;
 
-/// The interquartile range of each coordinate, as a standard deviation.
-VectorXd robust_scale(Points draws) {
-  VectorXd scale(draws.cols());
-  for (Index i = 0; i < draws.cols(); ++i) {
-    double* begin = draws.col(i).data();
-    double* upper = begin + 3 * draws.rows() / 4;
-    double* lower = begin + draws.rows() / 4;
-    std::nth_element(begin, upper, begin + draws.rows());
-    std::nth_element(begin, lower, upper);
-    scale(i) = std::clamp((*upper - *lower) / 1.349, 1e-150, 1e150);
-  }
-  return scale;
-}
-
 class Explorer {
  public:
-  explicit Explorer(Target& target)
-      : target_(target), model_(target.model()), random_(target.options().seed, Stream::search),
-        width_(target.dimension() <= largest_dense_dimension ? target.device().geometry().search_width : 1) {}
+  Explorer(Target& target, int effort)
+      : target_(target),
+        model_(target.model()),
+        random_(target.options().seed + effort - 1, Stream::search),
+        width_(target.dimension() <= largest_dense_dimension
+                   ? effort * target.device().geometry().search_width
+                   : 1) {}
 
   Exploration run() {
     draw_particles();
@@ -42,30 +34,53 @@ class Explorer {
       anchor_coordinates();
       draw_particles();
     }
-    PeakList list(target_);
-    list.add(climb_from(fresh_starts(64 * width_)));
-    const bool single = !list.peaks().empty() && precision_at(list).single;
-    Islands islands = temper(target_, particles_, scale_, island_count, single, random_);
+    Islands islands;
+    PeakList list = first_pass(islands);
     list.add(climb_from(spread_sample(islands.particles.positions(), 32 * width_)));
     for (int batch = 0; batch < most_batches && needs_more_starts(list, batch); ++batch) {
       list.add(climb_from(fresh_starts(128 * width_)));
     }
-    list.move_to_all_rows();
+    list.move_to_all_rows(single_);
     if (list.peaks().empty() && !list.collapsed()) model_.explain_zero_likelihood(particles_);
     // With nowhere else to go, the chains start in the collapse, and the run names it as the cause.
     if (list.peaks().empty()) list.insert(*list.collapsed());
-    return {list.peaks(), list.labellings(), std::move(islands), precision_at(list)};
+    return {list.peaks(), list.labellings(), std::move(islands),
+            PrecisionCheck(target_, Extent::all_rows, draws_near(list)).cheapest()};
   }
 
  private:
+  /// In float32, unless the peaks that it finds show that to be too rough.
+  PeakList first_pass(Islands& islands) {
+    const Points starts = fresh_starts(64 * width_);
+    for (single_ = true;; single_ = false) {
+      PeakList list(target_);
+      // Each of the two pauses often for the host, so they share the cores better than they fill
+      // them.
+      side_by_side(
+          target_.device(), [&] { list.add(climb_from(starts)); },
+          [&] {
+            RandomEngine random(target_.options().seed, Stream::tempering);
+            islands = temper(target_, particles_, {Extent::search_rows, single_, island_count, 1},
+                             random);
+          });
+      Precision way{Extent::search_rows, true, true};
+      if (!single_ ||
+          (!list.peaks().empty() &&
+           PrecisionCheck(target_, Extent::search_rows, draws_near(list)).passes(way, 0.02))) {
+        return list;
+      }
+    }
+  }
+
   void draw_particles() {
-    const int size = whole_blocks(std::clamp(12 * target_.dimension(), 64, 128)) * width_;
-    particles_ = model_.prior_draws(island_count * (target_.dimension() > 1000 ? 32 : size), random_);
+    const int size = whole_blocks(std::min(6 * target_.dimension(), 128)) * width_;
+    particles_ =
+        model_.prior_draws(island_count * (target_.dimension() > 1000 ? 32 : size), random_);
     scale_ = robust_scale(particles_);
   }
 
   std::vector<Summit> climb_from(const Points& starts) {
-    return climb(target_, Extent::search_rows, starts, scale_);
+    return climb(target_, Extent::search_rows, single_, starts, scale_);
   }
 
   static Points spread_sample(const Points& points, Index count) {
@@ -75,7 +90,9 @@ class Explorer {
 
   /// The likeliest of `pool` draws, in equal groups, so that they stay varied.
   Points best_of_groups(const Points& pool, Index count) {
-    const ArrayXd heights = Population(target_, Extent::search_rows, static_cast<int>(pool.rows())).evaluate(pool).log_density();
+    const ArrayXd heights = Population(target_, Extent::search_rows, static_cast<int>(pool.rows()))
+                                .evaluate(pool, false)
+                                .log_density();
     const Index size = pool.rows() / count;
     Points chosen(count, pool.cols());
     for (Index group = 0; group < count; ++group) {
@@ -100,9 +117,10 @@ class Explorer {
       return batch < 5;
     }
     // On a rugged posterior the best peak so far says little of the best there is.
-    const auto rugged = static_cast<int>(list.peaks().size()) - 2;
+    const auto rugged = list.rivals() - 2;
     return target_.dimension() <= largest_dense_dimension &&
-           (list.peaks().front().visits < convincing_visits * width_ || batch < std::min(rugged, 3));
+           (list.peaks().front().visits < convincing_visits * width_ ||
+            batch < std::min(rugged, 3));
   }
 
   /// Finds the likelihood's slope and curvature along the anchored coordinates at the best summit.
@@ -114,28 +132,32 @@ class Explorer {
     const VectorXd step = 1e-3 * best.scale.cwiseMin(1);
     Points probes = best.position.transpose().replicate(std::ssize(ranges) + 1, 1);
     for (Index i = 0; i < std::ssize(ranges); ++i) {
-      probes.row(i + 1).segment(ranges[i].first, ranges[i].size) += step.segment(ranges[i].first, ranges[i].size);
+      probes.row(i + 1).segment(ranges[i].first, ranges[i].size) +=
+          step.segment(ranges[i].first, ranges[i].size);
     }
-    const Points slopes =
-        Population(target_, Extent::all_rows, static_cast<int>(probes.rows())).evaluate(probes).likelihood_gradients();
+    const Points slopes = Population(target_, Extent::all_rows, static_cast<int>(probes.rows()))
+                              .evaluate(probes)
+                              .likelihood_gradients();
     VectorXd curvature = VectorXd::Zero(target_.dimension());
     for (Index i = 0; i < std::ssize(ranges); ++i) {
       const auto range = Eigen::seqN(ranges[i].first, ranges[i].size);
-      curvature(range) = (slopes(0, range) - slopes(i + 1, range)).transpose().cwiseQuotient(step(range));
+      curvature(range) =
+          (slopes(0, range) - slopes(i + 1, range)).transpose().cwiseQuotient(step(range));
     }
     model_.anchor(best.position, slopes.row(0), curvature);
     target_.reload_constants();
   }
 
-  Precision precision_at(const PeakList& list) {
+  Points draws_near(const PeakList& list) {
     const std::vector<Peak>& peaks = list.peaks();
     const int each = std::max(4, 32 / static_cast<int>(peaks.size()));
     Points points(each * std::ssize(peaks), target_.dimension());
     for (Index i = 0; i < std::ssize(peaks); ++i) {
-      points.middleRows(i * each, each) = permuted(peaks[i].shape.normal_draws(each, random_),
-                                                   list.labellings().to_model()[peaks[i].labelling]);
+      points.middleRows(i * each, each) =
+          permuted(peaks[i].shape.normal_draws(each, random_),
+                   list.labellings().to_model()[peaks[i].labelling]);
     }
-    return choose_precision(target_, points);
+    return points;
   }
 
   Target& target_;
@@ -143,6 +165,7 @@ class Explorer {
   RandomEngine random_;
   int width_;
   int tries_ = 4;
+  bool single_ = false;
   Points particles_;
   VectorXd scale_;
 };
@@ -152,7 +175,8 @@ std::pair<Points, double> stray_particles(const Exploration& found) {
   const Points particles = found.labellings.folded(found.islands.particles.positions());
   const auto d = static_cast<double>(particles.cols());
   ArrayXd nearest = ArrayXd::Constant(particles.rows(), std::numeric_limits<double>::infinity());
-  for (const Peak& peak : found.peaks) nearest = nearest.min(peak.shape.squared_distances(particles));
+  for (const Peak& peak : found.peaks)
+    nearest = nearest.min(peak.shape.squared_distances(particles));
   const ArrayXd& evidences = found.islands.log_evidence;
   std::vector<Index> strays;
   double mass = 0;
@@ -169,7 +193,7 @@ std::pair<Points, double> stray_particles(const Exploration& found) {
 
 }  // namespace
 
-Exploration explore(Target& target) { return Explorer(target).run(); }
+Exploration explore(Target& target, int effort) { return Explorer(target, effort).run(); }
 
 Proposal fit_proposal(Target& target, const Exploration& found) {
   const double heaviest = found.peaks.front().log_mass;
@@ -178,12 +202,14 @@ Proposal fit_proposal(Target& target, const Exploration& found) {
     proposal.components.push_back({peak.shape, std::exp(peak.log_mass - heaviest)});
   }
   const auto [strays, log_mass] = stray_particles(found);
-  if (!target.has_subset() && strays.rows() >= 8 && log_mass > heaviest - 6 &&
+  if (!target.has(Extent::search_rows) && strays.rows() >= 8 && log_mass > heaviest - 6 &&
       target.dimension() <= largest_dense_dimension) {
     const VectorXd centre = strays.colwise().mean();
-    const VectorXd spread = (strays.rowwise() - centre.transpose()).colwise().stableNorm() / std::sqrt(strays.rows());
-    proposal.components.push_back({Ellipsoid::along_axes(centre, spread + found.peaks.front().shape.scale()),
-                                   std::exp(std::min(log_mass - heaviest, 1.0))});
+    const VectorXd spread =
+        (strays.rowwise() - centre.transpose()).colwise().stableNorm() / std::sqrt(strays.rows());
+    proposal.components.push_back(
+        {Ellipsoid::along_axes(centre, spread + found.peaks.front().shape.scale()),
+         std::exp(std::min(log_mass - heaviest, 1.0))});
   }
   double total = 0;
   for (const StudentComponent& component : proposal.components) total += component.weight;

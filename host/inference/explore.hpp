@@ -15,8 +15,9 @@ struct Exploration {
   Precision precision;
 };
 
-/// Throws InputError if no start has a finite density.
-Exploration explore(Target& target);
+/// `effort` multiplies the starts and the particles. Throws InputError if no start has a finite
+/// density.
+Exploration explore(Target& target, int effort = 1);
 
 /// A component for each peak, and one for any mass that the islands found away from them all.
 Proposal fit_proposal(Target& target, const Exploration& found);

@@ -39,7 +39,8 @@ std::vector<int> members_by(const ExchangeableSet& set, int slot, const Eigen::V
 }
 
 /// The slot whose closest pair of members is the most standard deviations apart.
-int clearest_slot(const ExchangeableSet& set, const Eigen::VectorXd& centre, const Eigen::VectorXd& scale) {
+int clearest_slot(const ExchangeableSet& set, const Eigen::VectorXd& centre,
+                  const Eigen::VectorXd& scale) {
   const auto clearance = [&](int slot) {
     const std::vector<int> members = members_by(set, slot, centre);
     double least = std::numeric_limits<double>::infinity();
@@ -67,7 +68,8 @@ Labellings::Labellings(Model& model, const Eigen::VectorXd& centre, const Eigen:
   for (ExchangeableSet& set : model.exchangeable_sets()) {
     const int key = clearest_slot(set, centre, scale);
     for (std::size_t m = 1; m < set.coordinates.size(); ++m) {
-      order_pairs_.insert(order_pairs_.end(), {set.coordinates[m - 1][key], set.coordinates[m][key]});
+      order_pairs_.insert(order_pairs_.end(),
+                          {set.coordinates[m - 1][key], set.coordinates[m][key]});
       log_count += std::log(m + 1);
     }
     sets_.push_back({std::move(set), key});

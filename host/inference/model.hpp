@@ -37,13 +37,14 @@ class Model {
   virtual std::vector<ExchangeableSet> exchangeable_sets() = 0;
 
   /// For each point, the cause if a component there is shrinking without limit onto one value of
-  /// the data, and otherwise "". Such a point is an artefact of rounding, and no part of the target.
+  /// the data, and otherwise "". Such a point is an artefact of rounding, and no part of the
+  /// target.
   virtual std::vector<std::string> collapses(const Points& points) = 0;
 
-  /// The coordinates whose meaning `anchor` adapts to the data.
+  /// The coordinates whose meaning `anchor` has yet to adapt to the data.
   virtual std::vector<CoordinateRange> anchored_ranges() const = 0;
   /// Takes the log likelihood's slope and curvature along each coordinate at a point. This changes
-  /// the coordinates, so earlier points lose their meaning. To be called at most once.
+  /// the coordinates, so earlier points lose their meaning.
   virtual void anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slope,
                       const Eigen::VectorXd& curvature) = 0;
 

@@ -12,10 +12,11 @@ namespace {
 constexpr std::size_t most_peaks = 24;
 constexpr int most_measurements = 32;  ///< for one batch of summits
 /// Laplace's approximation can be several units off, so this is well below what would matter.
-constexpr double least_relative_log_mass = -14;
+constexpr double least_relative_log_mass = -11;
 
 double log_volume(const Ellipsoid& shape) {
-  return shape.log_determinant() + 0.5 * static_cast<double>(shape.centre.size()) * std::log(2 * std::numbers::pi);
+  return shape.log_determinant() +
+         0.5 * static_cast<double>(shape.centre.size()) * std::log(2 * std::numbers::pi);
 }
 
 }  // namespace
@@ -23,7 +24,9 @@ double log_volume(const Ellipsoid& shape) {
 PeakList::PeakList(Target& target)
     : target_(target),
       labellings_(target.dimension()),
-      search_noise_(target.has_subset() ? target.dimension() * target.mean_weight(Extent::search_rows) : 0) {
+      search_noise_(target.has(Extent::search_rows)
+                        ? target.dimension() * target.mean_weight(Extent::search_rows)
+                        : 0) {
   probe_on(Extent::search_rows);
 }
 
@@ -34,7 +37,8 @@ void PeakList::probe_on(Extent extent) {
 
 double PeakList::negligible_log_mass() const {
   if (peaks_.empty()) return -std::numeric_limits<double>::infinity();
-  return std::ranges::max(peaks_, {}, &Peak::log_mass).log_mass + least_relative_log_mass - search_noise_;
+  return std::ranges::max(peaks_, {}, &Peak::log_mass).log_mass + least_relative_log_mass -
+         search_noise_;
 }
 
 void PeakList::add(const std::vector<Summit>& summits) {
@@ -48,9 +52,13 @@ void PeakList::add(const std::vector<Summit>& summits) {
     const Summit& summit = summits[i];
     if (!collapses[i].empty()) {
       if (!collapsed_) collapsed_ = summit;
-    } else if (Peak* known = holder_of(labellings_.folded(summit.position.transpose()).transpose())) {
+    } else if (Peak* known = holder_of(summit)) {
       ++known->visits;
-    } else if (summit.rough_log_mass() + 3 * d + 5 > negligible_log_mass() && ++measurements <= most_measurements) {
+    } else if (!summit.settled && !peaks_.empty() &&
+               summit.log_density < peaks_.front().log_density - 5) {
+      continue;
+    } else if (summit.rough_log_mass() + 3 * d + 5 > negligible_log_mass() &&
+               ++measurements <= most_measurements) {
       insert(summit);
     }
   }
@@ -78,12 +86,24 @@ Peak PeakList::fold(const Ellipsoid& shape, double log_density) const {
   return peak;
 }
 
-/// Within a peak's own bulk, which for d coordinates reaches to a squared distance of about d.
-Peak* PeakList::holder_of(const Eigen::VectorXd& folded_point) {
+/// The peak whose slope the summit is on: near it, and no higher than that slope could be. A spike
+/// that stands on a broad peak is too high to be part of it.
+Peak* PeakList::holder_of(const Summit& summit) {
+  const Points folded = labellings_.folded(summit.position.transpose());
+  const double d = target_.dimension();
   const auto found = std::ranges::find_if(peaks_, [&](const Peak& peak) {
-    return peak.shape.squared_distances(folded_point.transpose())(0) < 3 + 0.5 * target_.dimension();
+    const double distance = peak.shape.squared_distances(folded)(0);
+    const double rise = summit.log_density - peak.log_density;
+    return (distance < 3 + 0.5 * d && rise < 1) ||
+           (distance < 25 + 3 * d && rise < -0.25 * distance);
   });
   return found == peaks_.end() ? nullptr : &*found;
+}
+
+int PeakList::rivals() const {
+  const double least = negligible_log_mass() + 4 + 0.75 * search_noise_;
+  return static_cast<int>(
+      std::ranges::count_if(peaks_, [&](const Peak& peak) { return peak.log_mass > least; }));
 }
 
 void PeakList::sort_and_trim() {
@@ -94,11 +114,12 @@ void PeakList::sort_and_trim() {
 }
 
 Eigen::VectorXd PeakList::model_centre(const Peak& peak) const {
-  return permuted(peak.shape.centre.transpose(), labellings_.to_model()[peak.labelling]).transpose();
+  return permuted(peak.shape.centre.transpose(), labellings_.to_model()[peak.labelling])
+      .transpose();
 }
 
-void PeakList::move_to_all_rows() {
-  if (!target_.has_subset() || peaks_.empty()) return;
+void PeakList::move_to_all_rows(bool single_precision) {
+  if (!target_.has(Extent::search_rows) || peaks_.empty()) return;
   Points starts(std::ssize(peaks_), target_.dimension());
   for (Eigen::Index i = 0; i < starts.rows(); ++i) starts.row(i) = model_centre(peaks_[i]);
   const Peak best = peaks_.front();
@@ -106,7 +127,7 @@ void PeakList::move_to_all_rows() {
   peaks_.clear();
   search_noise_ = 0;
   probe_on(Extent::all_rows);
-  add(climb(target_, Extent::all_rows, starts, 4 * scale));
+  add(climb(target_, Extent::all_rows, single_precision, starts, 4 * scale));
 }
 
 }  // namespace kilochain

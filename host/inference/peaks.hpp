@@ -9,7 +9,7 @@
 namespace kilochain {
 
 struct Peak {
-  Ellipsoid shape;  ///< in the folded region
+  Ellipsoid shape;    ///< in the folded region
   int labelling = 0;  ///< the one that the prior likes best
   double log_density = 0;
   double log_mass = 0;  ///< by Laplace's approximation, over the labellings that chains tell apart
@@ -23,11 +23,13 @@ class PeakList {
   /// Summits on the search rows. Collapsed ones are left out.
   void add(const std::vector<Summit>& summits);
   /// Climbs on from each peak on the whole table, where the search ran on a stand-in.
-  void move_to_all_rows();
+  void move_to_all_rows(bool single_precision);
 
   /// Heaviest first.
   const std::vector<Peak>& peaks() const { return peaks_; }
   const Labellings& labellings() const { return labellings_; }
+  /// How many peaks could hold a noticeable share of the mass.
+  int rivals() const;
   /// The best point that is no peak because it has collapsed, if any.
   const std::optional<Summit>& collapsed() const { return collapsed_; }
   /// Takes a summit without asking whether it has collapsed.
@@ -37,7 +39,7 @@ class PeakList {
 
  private:
   void probe_on(Extent extent);
-  Peak* holder_of(const Eigen::VectorXd& folded_point);
+  Peak* holder_of(const Summit& summit);
   Peak fold(const Ellipsoid& shape, double log_density) const;
   double negligible_log_mass() const;
   void sort_and_trim();

@@ -13,8 +13,10 @@ using kernels::PointRows;
 /// A tile's partial sums are written and read back in every evaluation, so a model with many of
 /// them (many groups) gets longer tiles.
 int tiles_for(const kernels::RowSet& rows, int chains, int sums, const Geometry& geometry) {
-  const int by_rows = rows.row_count / std::max(geometry.tile_rows, 4 * sums);
-  return std::max(1, std::min({by_rows, rows.segment_count, geometry.parallel_tasks / chains, 256}));
+  const int by_rows =
+      (rows.row_count + rows.segment_count) / std::max(geometry.tile_rows, 4 * sums);
+  return std::max(1,
+                  std::min({by_rows, rows.segment_count, geometry.parallel_tasks / chains, 256}));
 }
 
 std::vector<int> joined(const std::vector<SignedPermutation>& permutations) {
@@ -31,11 +33,16 @@ Eigen::ArrayXd Evaluated::log_density() const {
 }
 
 Points Evaluated::gradients() const {
-  return table.middleCols(PointRows{dimension}.prior_gradient(), dimension) + likelihood_gradients();
+  return table.middleCols(PointRows{dimension}.prior_gradient(), dimension) +
+         likelihood_gradients();
 }
 
 Population::Population(Target& target, Extent extent, int chains_per_fit, int fits)
-    : target_(target), device_(target.device()), fits_(fits), rows_each_(target.rows(extent).row_count),
+    : target_(target),
+      device_(target.device()),
+      fits_(fits),
+      row_count_(target.rows(extent).row_count),
+      cost_(target.cost(extent)),
       tables_(2 * static_cast<std::size_t>(fits)) {
   const int d = target.dimension();
   const int count = fits * whole_blocks(chains_per_fit);
@@ -80,7 +87,8 @@ Population::Population(Target& target, Extent extent, int chains_per_fit, int fi
            .dimension = d,
            .sums = target.sums(),
            .tiles = tiles,
-           .single = false};
+           .single = false,
+           .gradients = true};
 }
 
 void Population::fold(const Labellings& labellings) {
@@ -123,10 +131,11 @@ void Population::tune(const std::vector<Tuning>& tunings) {
 
 void Population::upload_trial(const Points& points, const Eigen::VectorXd& labellings) {
   Eigen::MatrixXd table(count(), 1 + points.cols());
-  for (Index chain = 0; chain < count(); ++chain) {
-    const Index source = chain % points.rows();
-    table(chain, 0) = labellings.size() > 0 ? labellings(source) : 0;
-    table.row(chain).tail(points.cols()) = points.row(source);
+  table.col(0).setZero();
+  for (Index first = 0; first < count(); first += points.rows()) {
+    const Index size = std::min(points.rows(), count() - first);
+    if (labellings.size() > 0) table.col(0).segment(first, size) = labellings.head(size);
+    table.block(first, 1, size, points.cols()) = points.topRows(size);
   }
   trial_.upload(PointRows::labelling, table);
 }
@@ -142,8 +151,12 @@ void Population::place(const Points& points, const Eigen::VectorXd& labellings) 
   run();
 }
 
-Evaluated Population::evaluate(const Points& points) {
-  place(points);
+Evaluated Population::evaluate(const Points& points, bool with_gradients,
+                               const Eigen::VectorXd& labellings) {
+  upload_trial(points, labellings);
+  queue_evaluation(with_gradients);
+  queue_adoption();
+  run();
   return {current().table.topRows(points.rows()), chains_.dimension};
 }
 
@@ -154,15 +167,18 @@ Eigen::MatrixXd Population::sum_memberships(const Points& points, const std::vec
   const auto draws = static_cast<int>(points.rows());
   const long components = std::ssize(labels) / draws;
   const Buffer<int> device_labels(device_, labels);
-  const MatrixBuffer totals(device_, components, whole_blocks(rows_each_));
-  device_.sum_memberships({call_, device_labels.data(), totals.view(), draws}, rows_each_);
-  return totals.download(0, components).topRows(rows_each_);
+  const MatrixBuffer totals(device_, components, whole_blocks(row_count_));
+  device_.sum_memberships({call_, device_labels.data(), totals.view(), draws}, row_count_);
+  return totals.download(0, components).topRows(row_count_);
 }
 
-void Population::queue_evaluation() {
+void Population::queue_evaluation(bool with_gradients) {
+  kernels::Evaluate evaluation{call_};
+  evaluation.call.gradients = with_gradients;
   if (folding_) queue(kernels::Unfold{*folding_});
-  queue(kernels::Evaluate{call_});
-  if (folding_) queue(kernels::Fold{*folding_});
+  queue(evaluation);
+  if (folding_) queue(kernels::Fold{*folding_, with_gradients});
+  if (rebased_) queue(kernels::Rebase{});
   target_.count_evaluations(count());
 }
 
@@ -176,14 +192,21 @@ void Population::queue_hmc(int steps) {
   queue(kernels::EndTrajectory{});
 }
 
-void Population::queue_jump() {
+void Population::queue_jump(bool follows_a_jump, bool with_gradients) {
   queue(kernels::ProposeJump{target_.next_step()});
+  queue_evaluation(with_gradients);
+  queue(kernels::AcceptJump{follows_a_jump, with_gradients});
+}
+
+void Population::queue_gradients() {
+  queue(
+      kernels::Copy{chains_.current, chains_.trial, PointRows{chains_.dimension}.prior_gradient()});
   queue_evaluation();
-  queue(kernels::AcceptJump{});
+  queue_adoption();
 }
 
 void Population::run() {
-  device_.run(chains_, program_, rows_each_);
+  device_.run(chains_, program_, cost_);
   program_.clear();
 }
 
@@ -196,14 +219,16 @@ void Population::resample(const std::vector<double>& islands) {
 
 Pooled Population::pool(const MatrixBuffer& matrix, kernels::Pooling::Of of) {
   const int blocks = count() / block_chains;
-  if (block_sums_.data() == nullptr) block_sums_ = Buffer<double>(device_, tallies_.rows() * blocks);
+  if (block_sums_.data() == nullptr)
+    block_sums_ = Buffer<double>(device_, tallies_.rows() * blocks);
   Eigen::ArrayXXd sums(blocks, matrix.rows());
   device_.pool({matrix.view(), static_cast<int>(matrix.rows()), blocks, of, block_sums_.data()});
   device_.download(sums.data(), block_sums_.data(), sums.size() * sizeof(double));
   const Index blocks_each = blocks / fits_;
   Pooled means(fits_, matrix.rows());
   for (Index fit = 0; fit < fits_; ++fit) {
-    means.row(fit) = sums.middleRows(fit * blocks_each, blocks_each).colwise().mean() / block_chains;
+    means.row(fit) =
+        sums.middleRows(fit * blocks_each, blocks_each).colwise().mean() / block_chains;
   }
   return means;
 }
@@ -220,7 +245,9 @@ Pooled Population::mean_log_gradients() {
   return pool(work_, kernels::Pooling::Of::log_magnitudes);
 }
 
-Evaluated Population::current() const { return {current_.download(0, current_.rows()), chains_.dimension}; }
+Evaluated Population::current() const {
+  return {current_.download(0, current_.rows()), chains_.dimension};
+}
 
 Eigen::ArrayXd Population::log_likelihoods() const {
   const Evaluated head{current_.download(0, PointRows::position), 0};

@@ -44,23 +44,31 @@ class Population {
   Population(Target& target, Extent extent, int chains_per_fit, int fits = 1);
 
   int count() const { return chains_.count; }
-  int rows_each() const { return rows_each_; }
+  /// The work of one evaluation, in rows.
+  int cost() const { return cost_; }
   void use_single_precision(bool single) { call_.single = single; }
   void fold(const Labellings& labellings);
+  /// From now on the temperature leads from the proposal to the posterior; see kernels::Rebase.
+  void rebase() { rebased_ = true; }
   void tune(const std::vector<Tuning>& tunings);
 
   /// Starts the chains at these points, repeated if there are too few.
   void place(const Points& points, const Eigen::VectorXd& labellings = {});
   /// The same, then returns the points with their densities.
-  Evaluated evaluate(const Points& points);
+  Evaluated evaluate(const Points& points, bool with_gradients = true,
+                     const Eigen::VectorXd& labellings = {});
   /// Each row's component probabilities, summed over the points; see kernels::MembershipCall.
   Eigen::MatrixXd sum_memberships(const Points& points, const std::vector<int>& labels);
 
   // These queue work, and `run` starts it.
   void queue(const kernels::Stage& stage) { program_.push_back(stage); }
-  void queue_evaluation();
+  void queue_evaluation(bool with_gradients = true);
   void queue_hmc(int steps);
-  void queue_jump();
+  /// Jumps without gradients are cheaper, but need `queue_gradients` before the next trajectory.
+  void queue_jump(bool follows_a_jump = false, bool with_gradients = true);
+  void queue_gradients();
+  /// Makes the trial the current point.
+  void queue_adoption();
   void run();
 
   /// For each fit: the rise in temperature, the largest log likelihood, and a uniform number.
@@ -82,14 +90,15 @@ class Population {
   };
 
   void upload_trial(const Points& points, const Eigen::VectorXd& labellings);
-  void queue_adoption();
   Pooled pool(const MatrixBuffer& matrix, kernels::Pooling::Of of);
 
   Target& target_;
   Device& device_;
   int fits_;
-  int rows_each_;
-  MatrixBuffer current_, trial_, model_point_, momentum_, work_, terms_, notes_, tallies_, slots_, partials_;
+  int row_count_;
+  int cost_;
+  MatrixBuffer current_, trial_, model_point_, momentum_, work_, terms_, notes_, tallies_, slots_,
+      partials_;
   Buffer<kernels::RowSet> row_sets_;
   Buffer<int> fit_of_block_, to_model_, from_model_, order_;
   Buffer<kernels::Tuning> tunings_;
@@ -99,6 +108,7 @@ class Population {
   kernels::Chains chains_{};
   kernels::DensityCall call_{};
   std::optional<kernels::Folding> folding_;
+  bool rebased_ = false;
   std::vector<kernels::Stage> program_;
 };
 

@@ -1,4 +1,4 @@
-// Decides whether the row loop may run in float32 on this model and table.
+// Chooses the cheapest way to sum over rows that is accurate enough on this model and table.
 #pragma once
 
 #include "host/inference/population.hpp"
@@ -6,11 +6,28 @@
 namespace kilochain {
 
 struct Precision {
+  Extent extent = Extent::all_rows;
   bool single = false;
-  double offset = 0;  ///< the mean of the log density in that precision, less that in float64
+  bool needs_gradients =
+      false;          ///< to correct for rounding, even where the sampler has no use for them
+  double offset = 0;  ///< the mean of its log density, less the exact one
+
+  bool is_exact() const { return extent == Extent::all_rows && !single; }
 };
 
-/// float32 if it adds under 0.01 of noise to the log density at these points of the posterior.
-Precision choose_precision(Target& target, const Points& points);
+/// Compares ways of summing with float64 over all of an extent's rows, at points of the posterior.
+class PrecisionCheck {
+ public:
+  PrecisionCheck(Target& target, Extent exact, Points points);
+
+  /// Whether the way adds less noise to the log density than this. Sets its offset.
+  bool passes(Precision& way, double tolerance = 0.01) const;
+  Precision cheapest() const;
+
+ private:
+  Target& target_;
+  Points points_;
+  Eigen::ArrayXd heights_;
+};
 
 }  // namespace kilochain

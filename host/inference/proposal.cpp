@@ -30,12 +30,15 @@ std::array<StudentComponent, 2> split(const StudentComponent& component, const P
   const Points z = component.shape.whiten(draws);
   const ArrayXd radius = z.rowwise().squaredNorm();
   const Eigen::VectorXd direction =
-      (z.transpose() * (share * (radius - static_cast<double>(z.cols())).min(radius.mean())).matrix()).normalized();
+      (z.transpose() *
+       (share * (radius - static_cast<double>(z.cols())).min(radius.mean())).matrix())
+          .normalized();
   std::array halves{component, component};
   for (int side = 0; side < 2; ++side) {
     Ellipsoid& shape = halves[side].shape;
     shape.centre += shape.factor * direction * (side == 0 ? -0.6 : 0.6);
-    shape.stretch(MatrixXd::Identity(z.cols(), z.cols()) - 0.36 * direction * direction.transpose());
+    shape.stretch(MatrixXd::Identity(z.cols(), z.cols()) -
+                  0.36 * direction * direction.transpose());
     halves[side].weight /= 2;
   }
   return halves;
@@ -75,15 +78,19 @@ ArrayXXd Proposal::responsibilities(const Points& points) const {
   return (terms.colwise() - log_sum_exp(terms)).exp();
 }
 
-double Proposal::mean_log_density(const Points& points) const { return log_sum_exp(log_terms(points)).mean(); }
+double Proposal::mean_log_density(const Points& points) const {
+  return log_sum_exp(log_terms(points)).mean();
+}
 
 /// The Student-t step, in whitened coordinates: a draw at squared distance r weighs
 /// (dof + d) / (dof + r), so that no stray chain can pull the fit far.
-void Proposal::update(StudentComponent& component, const Points& draws, const ArrayXd& share) const {
+void Proposal::update(StudentComponent& component, const Points& draws,
+                      const ArrayXd& share) const {
   Ellipsoid& shape = component.shape;
   const auto d = static_cast<double>(draws.cols());
   const double independent = share.sum() / draws_per_independent;
-  component.weight = std::max(share.mean(), std::min(component.weight, 1 / static_cast<double>(share.size())));
+  component.weight =
+      std::max(share.mean(), std::min(component.weight, 1 / static_cast<double>(share.size())));
   component.weight = std::max(component.weight, least_weight);
   if (independent < (shape.is_dense() ? 2 * d + 8 : 16)) return;
 
@@ -93,10 +100,14 @@ void Proposal::update(StudentComponent& component, const Points& draws, const Ar
   const Eigen::RowVectorXd mean = weights.matrix().transpose() * z;
   if (!mean.allFinite()) return;
   z = (z.rowwise() - mean).array().colwise() * weights.sqrt();
-  const MatrixXd unit = shape.is_dense() ? MatrixXd(MatrixXd::Identity(z.cols(), z.cols())) : MatrixXd::Ones(z.cols(), 1);
-  const MatrixXd change = (shape.is_dense() ? MatrixXd(z.transpose() * z) : MatrixXd(z.colwise().squaredNorm().transpose())) - unit;
+  const MatrixXd unit = shape.is_dense() ? MatrixXd(MatrixXd::Identity(z.cols(), z.cols()))
+                                         : MatrixXd::Ones(z.cols(), 1);
+  const MatrixXd change = (shape.is_dense() ? MatrixXd(z.transpose() * z)
+                                            : MatrixXd(z.colwise().squaredNorm().transpose())) -
+                          unit;
   const double entries = shape.is_dense() ? d * (d + 1) : 2 * d;
-  shape.centre = shape.colour(mean * trusted_share(mean.squaredNorm(), d / independent)).transpose();
+  shape.centre =
+      shape.colour(mean * trusted_share(mean.squaredNorm(), d / independent)).transpose();
   shape.stretch(unit + change * trusted_share(change.squaredNorm(), entries / independent));
 }
 
@@ -121,14 +132,15 @@ double Proposal::refit(const Points& draws, int iterations) {
 
 void Proposal::refit_dof(const Points& draws) {
   std::vector<ArrayXd> distances;
-  for (const StudentComponent& component : components) distances.push_back(component.shape.squared_distances(draws));
+  for (const StudentComponent& component : components)
+    distances.push_back(component.shape.squared_distances(draws));
   const auto score = [&](int candidate) {
     dof = candidate;
     ArrayXXd terms(draws.rows(), std::ssize(components));
     for (Index m = 0; m < terms.cols(); ++m) terms.col(m) = log_terms(components[m], distances[m]);
-    return log_sum_exp(terms).mean() - 0.02 * std::log2(candidate);
+    return log_sum_exp(terms).mean() - 0.005 * std::log2(candidate);
   };
-  dof = std::ranges::max({4, 8, 16, 32, 64}, {}, score);
+  dof = std::ranges::max({4, 8, 16, 40, 100}, {}, score);
 }
 
 void Proposal::grow(const Points& draws, int most) {
@@ -136,7 +148,8 @@ void Proposal::grow(const Points& draws, int most) {
   const Points training = draws.topRows(half);
   const ArrayXXd shares = responsibilities(training);
   const auto d = static_cast<double>(draws.cols());
-  const auto room = static_cast<std::size_t>(std::max(0, most - static_cast<int>(components.size())));
+  const auto room =
+      static_cast<std::size_t>(std::max(0, most - static_cast<int>(components.size())));
 
   std::vector<Index> order(components.size());
   std::iota(order.begin(), order.end(), 0);
@@ -174,7 +187,9 @@ void Proposal::weigh_labellings(Model& model, const Labellings& labellings) {
 }
 
 std::vector<double> Proposal::table() const {
-  const auto boosted = [](const StudentComponent& c) { return c.weight + 0.1 * std::sqrt(c.weight); };
+  const auto boosted = [](const StudentComponent& c) {
+    return c.weight + 0.1 * std::sqrt(c.weight);
+  };
   double total = 0;
   for (const StudentComponent& component : components) total += boosted(component);
   const Ellipsoid& first = components.front().shape;
@@ -206,7 +221,8 @@ std::vector<double> Proposal::labelling_table() const {
   std::vector<double> table;
   for (const StudentComponent& component : components) {
     for (const double probability : component.labellings) table.push_back(std::log(probability));
-    std::partial_sum(component.labellings.begin(), component.labellings.end(), std::back_inserter(table));
+    std::partial_sum(component.labellings.begin(), component.labellings.end(),
+                     std::back_inserter(table));
   }
   return table;
 }

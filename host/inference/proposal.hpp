@@ -42,7 +42,8 @@ class Proposal {
  private:
   double log_normaliser(const StudentComponent& component) const;
   /// log(weight * density) of each component, given the squared distances from it.
-  Eigen::ArrayXd log_terms(const StudentComponent& component, const Eigen::ArrayXd& distances) const;
+  Eigen::ArrayXd log_terms(const StudentComponent& component,
+                           const Eigen::ArrayXd& distances) const;
   Eigen::ArrayXXd log_terms(const Points& points) const;
   void update(StudentComponent& component, const Points& draws, const Eigen::ArrayXd& share) const;
 };

@@ -15,7 +15,9 @@ struct Draws {
   int chains = 0;
   Points positions;
   Eigen::VectorXd labellings;
-  /// log(p / q) of every jump's proposal: independent draws from q, whatever became of them.
+  /// log(p / q) of every jump's proposal. These are independent draws from q, accepted or not.
+  Eigen::ArrayXd proposed_log_weights;
+  /// log(p / q) of the chains after every jump.
   Eigen::ArrayXd log_weights;
 
   // Sums over moves of means over chains.
@@ -26,8 +28,10 @@ struct Draws {
   int per_chain() const { return static_cast<int>(positions.rows()) / chains; }
   double hmc_acceptance() const { return tallies(kernels::Tally::hmc_acceptance) / trajectories; }
   double divergent_share() const { return tallies(kernels::Tally::divergences) / trajectories; }
-  double jump_acceptance() const { return jumps > 0 ? tallies(kernels::Tally::jump_acceptance) / jumps : 0; }
-  void append(const Draws& more);
+  double jump_acceptance() const {
+    return jumps > 0 ? tallies(kernels::Tally::jump_acceptance) / jumps : 0;
+  }
+  void append(Draws more);
 };
 
 class Sampler {
@@ -43,13 +47,19 @@ class Sampler {
   /// stopped it first.
   bool extend(Draws& draws, int per_chain);
   Draws no_draws() const;
+  /// The work behind each draw of one chain, in rows.
+  double work_per_draw() const;
+  /// Chains like the sampler's own, not yet placed.
+  std::unique_ptr<Population> new_population(int chains) const;
 
   /// A guess at the effective sample size of each draw.
   double expected_efficiency() const;
   int leapfrog_steps() const;
   const Precision& precision() const { return precision_; }
   const Tuning& tuning() const { return tuning_; }
-  Population& population() { return chains_; }
+  /// Checks the way rows are summed at some of the draws. If it is too rough there, changes it and
+  /// returns false: the draws are then of no use.
+  bool confirm_precision(const Draws& draws);
 
  private:
   /// One iteration is a trajectory, then this many jumps.
@@ -62,13 +72,13 @@ class Sampler {
   bool lower_divergences(const Draws& draws);
   double refit(const Draws& draws);
   void start(const Exploration& found);
-  void confirm_precision();
 
   Target& target_;
   const Labellings& labellings_;
-  Population chains_;
+  std::unique_ptr<Population> chains_;
   Precision precision_;
   Tuning tuning_;
+  int precision_changes_ = 0;
   int round_ = 0;
   double target_acceptance_ = 0.8;
   double jump_acceptance_ = 0.5;
@@ -76,6 +86,7 @@ class Sampler {
   /// The slowest coordinate's mean squared move before the length was last doubled.
   std::optional<double> travel_before_;
   bool length_settled_ = false;
+  bool adapting_ = true;
 };
 
 }  // namespace kilochain

@@ -7,8 +7,10 @@ Target::DeviceRows::DeviceRows(Device& device, const PackedRows& rows, const dou
       values64(device, rows.values),
       groups(device, rows.groups),
       segments(device, rows.segments),
-      view{values32.data(), values64.data(), groups.data(), segments.data(), constants,
-           static_cast<int>(rows.segments.size()), rows.row_count} {}
+      view{values32.data(), values64.data(), groups.data(),
+           segments.data(), constants,       static_cast<int>(rows.segments.size()),
+           rows.row_count},
+      cost(rows.cost()) {}
 
 Target::Target(Device& device, Model& model, const DensityInput& input, const Options& options)
     : device_(device),
@@ -19,15 +21,24 @@ Target::Target(Device& device, Model& model, const DensityInput& input, const Op
       sums_(input.sums),
       total_weight_(input.total_weight),
       constants_(device, model.density_constants()),
-      group_sizes_(device, input.group_sizes),
-      all_(device, input.rows, constants_.data()) {
-  if (input.subset) subset_.emplace(device, *input.subset, constants_.data());
+      group_sizes_(device, input.group_sizes) {
+  const auto hold = [&](Extent extent, const PackedRows& rows) {
+    rows_.try_emplace(extent, device, rows, constants_.data());
+  };
+  hold(Extent::all_rows, input.rows);
+  if (input.subset) hold(Extent::search_rows, *input.subset);
+  if (!input.condensed.empty()) hold(Extent::coarse_rule, input.condensed[0]);
+  if (input.condensed.size() > 1) hold(Extent::fine_rule, input.condensed[1]);
 }
 
 void Target::reload_constants() { constants_.assign(device_, model_.density_constants()); }
 
 bool Target::report(std::string_view phase, double fraction) const {
-  return !options_.progress || options_.progress({phase, std::min(fraction, 1.0)});
+  if (options_.progress && std::this_thread::get_id() == caller_ &&
+      !options_.progress({phase, std::min(fraction, 1.0)})) {
+    stopping_ = true;
+  }
+  return !stopping_;
 }
 
 void Target::report_or_stop(std::string_view phase, double fraction) const {

@@ -1,9 +1,10 @@
 // What is sampled: a model, its compiled density and its rows, on one device.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <functional>
-#include <optional>
+#include <map>
+#include <thread>
 
 #include "host/backend/buffer.hpp"
 #include "host/backend/density_input.hpp"
@@ -12,8 +13,8 @@
 
 namespace kilochain {
 
-/// A search may run on a stand-in for a long table.
-enum class Extent : std::uint8_t { all_rows, search_rows };
+/// Which rows a density sums over. Where a table has no such stand-in, it is all of them.
+enum class Extent : std::uint8_t { all_rows, search_rows, coarse_rule, fine_rule };
 
 class Target {
  public:
@@ -24,10 +25,14 @@ class Target {
   const Options& options() const { return options_; }
   int dimension() const { return dimension_; }
 
-  const kernels::RowSet& rows(Extent extent) const {
-    return (extent == Extent::search_rows && subset_ ? *subset_ : all_).view;
+  bool has(Extent extent) const { return rows_.contains(extent); }
+  const kernels::RowSet& rows(Extent extent) const { return held(extent).view; }
+  /// The work of one evaluation, in rows.
+  int cost(Extent extent) const { return held(extent).cost; }
+  /// The same, with what a sampler adds for each coordinate.
+  double work(Extent extent) const {
+    return cost(extent) * std::max(1.0, dimension_ / 5.0) + 50.0 * dimension_;
   }
-  bool has_subset() const { return subset_.has_value(); }
   /// How many of the table's rows each row of an extent stands for, on average.
   double mean_weight(Extent extent) const { return total_weight_ / rows(extent).row_count; }
   void reload_constants();
@@ -41,7 +46,8 @@ class Target {
   void count_evaluations(std::int64_t count) { evaluations_ += count; }
   std::int64_t evaluations() const { return evaluations_; }
 
-  /// Tells the caller how far the run is. False if the caller wants it to stop.
+  /// Tells the caller how far the run is. False if the caller wants it to stop. On other threads
+  /// than the caller's, this only passes on the last answer.
   bool report(std::string_view phase, double fraction) const;
   /// The same, for a phase that has nothing to show yet. Throws Interrupted.
   void report_or_stop(std::string_view phase, double fraction) const;
@@ -55,7 +61,12 @@ class Target {
     Buffer<int> groups;
     Buffer<kernels::Segment> segments;
     kernels::RowSet view;
+    int cost;
   };
+
+  const DeviceRows& held(Extent extent) const {
+    return rows_.at(has(extent) ? extent : Extent::all_rows);
+  }
 
   Device& device_;
   Model& model_;
@@ -66,10 +77,11 @@ class Target {
   double total_weight_;
   Buffer<double> constants_;
   Buffer<int> group_sizes_;
-  DeviceRows all_;
-  std::optional<DeviceRows> subset_;
+  std::map<Extent, DeviceRows> rows_;
   unsigned steps_ = 0;
-  std::int64_t evaluations_ = 0;
+  std::atomic<std::int64_t> evaluations_ = 0;
+  std::thread::id caller_ = std::this_thread::get_id();
+  mutable std::atomic<bool> stopping_ = false;
 };
 
 }  // namespace kilochain

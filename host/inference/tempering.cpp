@@ -1,5 +1,6 @@
 #include "host/inference/tempering.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 
@@ -8,14 +9,14 @@ namespace {
 
 using Eigen::ArrayXd;
 
-constexpr int most_temperatures = 150;
-constexpr double kept_share = 0.45;
+constexpr int most_temperatures = 300;
+constexpr double kept_share = 0.4;
 constexpr double target_acceptance = 0.7;
-constexpr int trajectories = 2;
-constexpr int leapfrog_steps = 3;
+constexpr int leapfrog_steps = 4;
 
 /// The largest rise in temperature, up to `room`, whose weights keep an effective sample size of
-/// `kept_share` of the living particles. Bisects its logarithm: a vague prior needs rises of 1e-300.
+/// `kept_share` of the living particles. Bisects its logarithm: a vague prior needs rises of
+/// 1e-300.
 double next_rise(const ArrayXd& below_best, double room) {
   const auto living = static_cast<double>(below_best.isFinite().count());
   const auto keeps_enough = [&](double rise) {
@@ -24,7 +25,8 @@ double next_rise(const ArrayXd& below_best, double room) {
   };
   if (keeps_enough(room)) return room;
   double high = std::log(room);
-  double low = std::min(high, -std::log(-below_best.isFinite().select(below_best, 0).minCoeff())) - 1;
+  double low =
+      std::min(high, -std::log(-below_best.isFinite().select(below_best, 0).minCoeff())) - 1;
   while (high - low > 0.1) {
     const double middle = (low + high) / 2;
     (keeps_enough(std::exp(middle)) ? low : high) = middle;
@@ -35,19 +37,36 @@ double next_rise(const ArrayXd& below_best, double room) {
 /// For a normal of sd s, the mean of log |gradient| is -log s - 0.635. Gradients give the width of
 /// the modes that the particles are in, where their spread would give the distance between modes.
 Proposal metric_from(const ArrayXd& mean_log_gradient, const Eigen::VectorXd& prior_scale) {
-  const Eigen::VectorXd scale = (-mean_log_gradient - 0.635).exp().min(2 * prior_scale.array()).max(1e-300);
+  const Eigen::VectorXd scale =
+      (-mean_log_gradient - 0.635).exp().min(2 * prior_scale.array()).max(1e-300);
   return {{{Ellipsoid::along_axes(Eigen::VectorXd::Zero(scale.size()), scale)}}};
 }
 
 }  // namespace
 
-Islands temper(Target& target, const Points& prior_draws, const Eigen::VectorXd& prior_scale, int count,
-               bool single_precision, RandomEngine& random) {
+Eigen::VectorXd robust_scale(Points draws) {
+  Eigen::VectorXd scale(draws.cols());
+  for (Eigen::Index i = 0; i < draws.cols(); ++i) {
+    double* begin = draws.col(i).data();
+    double* upper = begin + 3 * draws.rows() / 4;
+    double* lower = begin + draws.rows() / 4;
+    std::nth_element(begin, upper, begin + draws.rows());
+    std::nth_element(begin, lower, upper);
+    scale(i) = std::clamp((*upper - *lower) / 1.349, 1e-150, 1e150);
+  }
+  return scale;
+}
+
+Islands temper(Target& target, const Points& prior_draws, const TemperingPlan& plan,
+               RandomEngine& random) {
+  const int count = plan.islands;
   const Eigen::Index size = prior_draws.rows() / count;
-  Population particles(target, Extent::search_rows, static_cast<int>(size), count);
-  particles.use_single_precision(single_precision);
+  const Eigen::VectorXd prior_scale = robust_scale(prior_draws);
+  Population particles(target, plan.extent, static_cast<int>(size), count);
+  particles.use_single_precision(plan.single_precision);
   particles.place(prior_draws);
-  std::vector<Tuning> tunings(count, {.metric = {}, .temperature = 0, .step_size = 0.6, .short_step_share = 0.25});
+  std::vector<Tuning> tunings(
+      count, {.metric = {}, .temperature = 0, .step_size = 0.6, .short_step_share = 0.25});
   ArrayXd log_evidence = ArrayXd::Zero(count);
 
   const auto is_cold = [](const Tuning& tuning) { return tuning.temperature == 1; };
@@ -61,7 +80,8 @@ Islands temper(Target& target, const Points& prior_draws, const Eigen::VectorXd&
       const double room = 1 - temperature;
       const double rise = std::isfinite(best) && room > 0 ? next_rise(own - best, room) : room;
       if (room > 0) {
-        log_evidence(island) += std::isfinite(best) ? rise * best + std::log((rise * (own - best)).exp().mean()) : best;
+        log_evidence(island) +=
+            std::isfinite(best) ? rise * best + std::log((rise * (own - best)).exp().mean()) : best;
       }
       temperature = rise == room ? 1 : temperature + rise;
       resampling.insert(resampling.end(), {rise, best, random.uniform()});
@@ -73,10 +93,12 @@ Islands temper(Target& target, const Points& prior_draws, const Eigen::VectorXd&
       tunings[island].metric = metric_from(gradients.row(island), prior_scale);
     }
     particles.tune(tunings);
-    for (int trajectory = 0; trajectory < trajectories; ++trajectory) particles.queue_hmc(leapfrog_steps);
+    for (int trajectory = 0; trajectory < plan.trajectories; ++trajectory)
+      particles.queue_hmc(leapfrog_steps);
     particles.run();
 
-    const ArrayXd acceptance = particles.collect_tallies().col(kernels::Tally::hmc_acceptance) / trajectories;
+    const ArrayXd acceptance =
+        particles.collect_tallies().col(kernels::Tally::hmc_acceptance) / plan.trajectories;
     for (int island = 0; island < count; ++island) {
       double& step_size = tunings[island].step_size;
       step_size = std::min(step_size * std::exp(2 * (acceptance(island) - target_acceptance)), 2.0);

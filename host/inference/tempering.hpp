@@ -6,14 +6,24 @@
 namespace kilochain {
 
 struct Islands {
-  Evaluated particles;         ///< island after island
+  Evaluated particles;          ///< island after island
   Eigen::ArrayXd log_evidence;  ///< of each; cheap, and more often low than high
 
   Eigen::Index size() const { return particles.table.rows() / log_evidence.size(); }
 };
 
-/// `prior_draws` holds whole blocks for each of `count` islands; `prior_scale` is their spread.
-Islands temper(Target& target, const Points& prior_draws, const Eigen::VectorXd& prior_scale, int count,
-               bool single_precision, RandomEngine& random);
+struct TemperingPlan {
+  Extent extent;
+  bool single_precision;
+  int islands;
+  int trajectories;  ///< at each temperature
+};
+
+/// `prior_draws` holds whole blocks for each island.
+Islands temper(Target& target, const Points& prior_draws, const TemperingPlan& plan,
+               RandomEngine& random);
+
+/// The interquartile range of each coordinate, as a standard deviation.
+Eigen::VectorXd robust_scale(Points draws);
 
 }  // namespace kilochain

@@ -52,10 +52,10 @@ const std::multimap<std::string, Elementwise>& elementwise_functions() {
         {"missing", {1, [](Operands x) { return is_missing(x[0]); }}},
         {"fill", {2, [](Operands x) { return where(is_missing(x[0]), x[1], x[0]); }}},
     };
-    for (const Op op : {Op::exp, Op::exp2, Op::expm1, Op::log, Op::log1p, Op::sqrt, Op::square,
-                        Op::sin, Op::cos, Op::tan, Op::asin, Op::acos, Op::atan, Op::sinh, Op::cosh,
-                        Op::tanh, Op::erf, Op::erfc, Op::lgamma, Op::floor, Op::ceil, Op::logistic,
-                        Op::softplus}) {
+    for (const Op op :
+         {Op::exp, Op::exp2, Op::expm1,  Op::log,   Op::log1p, Op::sqrt,     Op::square,  Op::sin,
+          Op::cos, Op::tan,  Op::asin,   Op::acos,  Op::atan,  Op::sinh,     Op::cosh,    Op::tanh,
+          Op::erf, Op::erfc, Op::lgamma, Op::floor, Op::ceil,  Op::logistic, Op::softplus}) {
       all.emplace(function_name(op), direct(op, 1));
     }
     return all;
@@ -92,7 +92,8 @@ Expr reduce_vector(Op statistic, const std::vector<Expr>& items) {
   });
 }
 
-Expr apply_reduction(const Specification& model, const syntax::Expression& call, const Value& value) {
+Expr apply_reduction(const Specification& model, const syntax::Expression& call,
+                     const Value& value) {
   const Op statistic = reductions().at(call.text);
   if (value.is_vector) return reduce_vector(statistic, value.items);
   const Expr x = value.items[0];
@@ -112,7 +113,8 @@ InputError no_such_call(const Specification& model, const syntax::Expression& ca
   for (const auto& [name, statistic] : reductions()) names.push_back(name);
   for (const auto& [name, function] : elementwise_functions()) {
     names.push_back(name);
-    if (name == call.text) counts += fmt::format("{}{}", counts.empty() ? "" : " or ", function.arity);
+    if (name == call.text)
+      counts += fmt::format("{}{}", counts.empty() ? "" : " or ", function.arity);
   }
   if (counts.empty()) {
     return model.error(call.span, fmt::format("no function '{}'{}", call.text,
@@ -164,7 +166,9 @@ Value apply_builtin(const Specification& model, const syntax::Expression& operat
 Expr is_missing(Expr value) {
   Graph& graph = *value.graph;
   const Expr never = value.constant(0);
-  const auto either = [&](Expr a, Expr b) { return a == never ? b : b == never ? a : maximum(a, b); };
+  const auto either = [&](Expr a, Expr b) {
+    return a == never ? b : b == never ? a : maximum(a, b);
+  };
   std::map<int, Expr> missing;
   for (const int id : graph.closure({value})) {
     const Expr node = graph.at(id);

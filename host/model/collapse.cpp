@@ -31,8 +31,8 @@ Held held_value(const Values& data, double location, double scale) {
 }
 
 /// Each copy of the value adds a factor 1 / scale to the likelihood, and a free location takes one
-/// back as its range narrows. The collapse has no limit if the prior fails to outweigh that, down at
-/// the scales where float64 gives out. Returns the rise in log prior as the scale falls tenfold.
+/// back as its range narrows. The collapse has no limit if the prior fails to outweigh that, down
+/// at the scales where float64 gives out. Returns the rise in log prior as the scale falls tenfold.
 Eigen::VectorXd prior_rise(TableModel& model, const Bump& bump, ParameterValues values) {
   const Values& data = model.constants()(bump.data);
   const double magnitude = data.isFinite().select(data.abs(), 0).maxCoeff();

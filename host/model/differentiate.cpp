@@ -92,7 +92,8 @@ std::optional<Adjoint> through(const Adjoint& adjoint, Expr y, int which) {
       if (first) return adjoint.times(1 / b);
       return adjoint.times(-1).times(a.is(1) ? square(y) : y * (1 / b));
     case Op::pow:
-      return adjoint.times(first ? guarded_multiply(b, pow(a, b - 1)) : guarded_multiply(y, log(a)));
+      return adjoint.times(first ? guarded_multiply(b, pow(a, b - 1))
+                                 : guarded_multiply(y, log(a)));
     case Op::atan2: return adjoint.times((first ? b : -a) / (square(a) + square(b)));
     case Op::minimum: return adjoint.only_where(less(a, b), first);
     case Op::maximum: return adjoint.only_where(less(b, a), first);
@@ -145,8 +146,9 @@ class ReversePass {
   /// Where an input was broadcast over its user's domain, its adjoint is a sum over that domain.
   void hand_over(Expr user, Expr input, Adjoint adjoint) {
     if (user->domain == per_row && input->domain != per_row) {
-      adjoint.local = input->domain == whole ? graph_.make(Op::row_sum, {adjoint.local})
-                                             : graph_.make(Op::scatter, {adjoint.local}, input->domain);
+      adjoint.local = input->domain == whole
+                          ? graph_.make(Op::row_sum, {adjoint.local})
+                          : graph_.make(Op::scatter, {adjoint.local}, input->domain);
       from_rows_[input.id].push_back(adjoint);
     } else if (user->domain != input->domain) {
       adjoint.local = sum_over(user->domain, adjoint.local);

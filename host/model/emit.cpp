@@ -14,7 +14,8 @@ using fmt::format;
 
 std::string literal_code(double value, std::string_view type) {
   if (std::isnan(value)) return format("splat<{}>(KILOCHAIN_INFINITY * 0)", type);
-  if (std::isinf(value)) return format("splat<{}>({}KILOCHAIN_INFINITY)", type, value < 0 ? "-" : "");
+  if (std::isinf(value))
+    return format("splat<{}>({}KILOCHAIN_INFINITY)", type, value < 0 ? "-" : "");
   return format("splat<{}>({:.17e})", type, value);
 }
 
@@ -25,9 +26,10 @@ std::string operation_code(Expr node, std::string_view type) {
   std::vector<std::string> inputs(node->inputs.size());
   std::ranges::transform(node->inputs, inputs.begin(), name_of);
   if (node->op == Op::mixture) {
-    return format("const MixtureRow<{0}, {1}> m{2}({{{3}}});\n"
-                  "[[maybe_unused]] const {0} v{2} = m{2}.log2_density();\n",
-                  type, inputs.size(), node.id, fmt::join(inputs, ", "));
+    return format(
+        "const MixtureRow<{0}, {1}> m{2}({{{3}}});\n"
+        "[[maybe_unused]] const {0} v{2} = m{2}.log2_density();\n",
+        type, inputs.size(), node.id, fmt::join(inputs, ", "));
   }
   if (node->op == Op::share) {
     return format("const {} v{} = m{}.share[{}];\n", type, node.id, node->inputs[0], node->index);
@@ -106,7 +108,8 @@ class ChainWriter {
   void find_prepared(const std::vector<Expr>& roots) {
     std::set<int> after_rows;
     const auto is_after_rows = [&](int id) { return after_rows.contains(id); };
-    for (const int id : graph_.closure(roots, [&](int id) { return is_row_loop_result(graph_.at(id)); })) {
+    for (const int id :
+         graph_.closure(roots, [&](int id) { return is_row_loop_result(graph_.at(id)); })) {
       const Expr node = graph_.at(id);
       if (is_row_loop_result(node) || std::ranges::any_of(node->inputs, is_after_rows)) {
         after_rows.insert(id);
@@ -124,13 +127,15 @@ class ChainWriter {
   std::string definition(Expr node) {
     if (node->op == Op::literal) return declare("Real", node, literal_code(node->value, "Real"));
     if (!node->varies) {
-      return declare("Real", node, format("Real(at.rows.constants[{}])", place_in(code_.constants, node)));
+      return declare("Real", node,
+                     format("Real(at.rows.constants[{}])", place_in(code_.constants, node)));
     }
     if (node->op == Op::coordinate) {
       return declare("Real", node, format("at.position[{}]", place_in(code_.coordinates, node)));
     }
     if (is_row_loop_result(node)) {
-      return declare("Real", node, format("sum_of_tiles(call, at, {})", place_in(code_.sums, node)));
+      return declare("Real", node,
+                     format("sum_of_tiles(call, at, {})", place_in(code_.sums, node)));
     }
     if (prepared_.contains(node.id)) {
       return declare("Real", node, format("at.slots[{}]", place_in(code_.slots, node)));
@@ -191,22 +196,28 @@ class RowWriter {
       : code_(code), graph_(graph), groupings_(groupings) {}
 
   /// Lanes are chains, and all read the same row.
-  std::string rows(const RowWork& work) {
+  std::string rows(const std::vector<Expr>& sums) {
+    std::vector<Expr> terms;
+    terms.reserve(sums.size());
+    for (const Expr sum : sums) terms.push_back(sum.input(0));
+    const RowWork work(graph_, terms);
     std::string start = scalars(work, "convert<Row>(at.slots[{}])");
     std::string reads;
     for (const Expr column : work.columns) {
-      reads += declare("Row", column, format("Row(values[row * columns + {}])", column_index(column)));
+      reads +=
+          declare("Row", column, format("Row(values[row * columns + {}])", column_index(column)));
     }
     for (const Expr gather : work.gathers) {
-      reads += declare("Row", gather, format("convert<Row>(at.slots[{} + {}])",
-                                             code_.slots.offset_code(gather.input(0)),
-                                             group_code(gather.input(0)->domain, "row")));
+      reads += declare(
+          "Row", gather,
+          format("convert<Row>(at.slots[{} + {}])", code_.slots.offset_code(gather.input(0)),
+                 group_code(gather.input(0)->domain, "row")));
     }
     std::string open_segment;
     std::string add_row;
     std::string close_segment;
     std::string end;
-    for (const Expr sum : code_.sums.nodes()) {
+    for (const Expr sum : sums) {
       const Expr term = sum.input(0);
       const std::string offset = code_.sums.offset_code(sum);
       if (sum->op == Op::scatter) {
@@ -235,6 +246,7 @@ const Real weight(segment.weight);
 
   /// Lanes are rows, and all read the same draw.
   std::string memberships(const std::vector<Expr>& shares) {
+    if (shares.empty()) return "";
     const RowWork work(graph_, shares);
     const std::string lanes_row = "row_in_lane(at.rows, row, lane)";
     std::string reads;
@@ -245,17 +257,21 @@ const Real weight(segment.weight);
     }
     std::string body = scalars(work, "splat<Row>(at.slots.in_lane({}, draw))");
     for (const Expr gather : work.gathers) {
-      body += declare("Row", gather,
-                      format("by_lane<Row>([&](int lane) {{ return at.slots.in_lane({} + {}, draw); }})",
-                             code_.slots.offset_code(gather.input(0)),
-                             group_code(gather.input(0)->domain, lanes_row)));
+      body += declare(
+          "Row", gather,
+          format("by_lane<Row>([&](int lane) {{ return at.slots.in_lane({} + {}, draw); }})",
+                 code_.slots.offset_code(gather.input(0)),
+                 group_code(gather.input(0)->domain, lanes_row)));
     }
     body += work.operations;
-    for (std::size_t k = 0; k < shares.size(); ++k) {
-      body += format("totals.add(members.labels[draw * {} + {}], convert<Real>(v{}));\n",
-                     shares.size(), k, shares[k].id);
-    }
-    return format("{}for (int draw = 0; draw < members.draws; ++draw) {{\n{}}}\n", reads, body);
+    std::vector<std::string> names;
+    names.reserve(shares.size());
+    for (const Expr share : shares) names.push_back(name_of(share.id));
+    return format(
+        "{}MembershipSum<Real, Row, {}> sum(members, row);\n"
+        "for (int draw = 0; draw < members.draws; ++draw) {{\n{}sum.add(draw, {{{}}});\n}}\n"
+        "sum.finish();\n",
+        reads, shares.size(), body, fmt::join(names, ", "));
   }
 
  private:
@@ -298,11 +314,17 @@ std::vector<Output> gradient_outputs(GeneratedCode& code, const Posterior& poste
   return outputs;
 }
 
+std::string on_gradients(std::string_view test, const std::string& with,
+                         const std::string& without) {
+  return format("{} {{\n{}}} else {{\n{}}}\n", test, with, without);
+}
+
 /// A MixtureSum multiplies as many row sums as fit in a float32.
 int segment_rows(const GeneratedCode& code) {
   std::size_t components = 2;
   for (const Expr sum : code.sums.nodes()) {
-    if (sum.input(0)->op == Op::mixture) components = std::max(components, sum.input(0)->inputs.size());
+    if (sum.input(0)->op == Op::mixture)
+      components = std::max(components, sum.input(0)->inputs.size());
   }
   return static_cast<int>(126 / std::log2(components));
 }
@@ -312,29 +334,37 @@ int segment_rows(const GeneratedCode& code) {
 GeneratedCode emit(const Posterior& posterior, int groupings) {
   Graph& graph = *posterior.log_prior.graph;
   GeneratedCode code;
-  for (const Coordinate& coordinate : posterior.coordinates) code.coordinates.entry(coordinate.leaf);
+  for (const Coordinate& coordinate : posterior.coordinates)
+    code.coordinates.entry(coordinate.leaf);
 
   // Each step is written before the one that it depends on, which then knows what to provide.
-  auto outputs = gradient_outputs(code, posterior, "likelihood_gradient", posterior.likelihood_gradient);
-  outputs.push_back({"log_likelihood += {};\n", posterior.log_likelihood});
+  const Output value{"log_likelihood += {};\n", posterior.log_likelihood};
+  const std::string finish_value = ChainWriter(code, graph, {value}, true).body();
+  const std::vector<Expr> value_sums = code.sums.nodes();
+  auto outputs =
+      gradient_outputs(code, posterior, "likelihood_gradient", posterior.likelihood_gradient);
+  outputs.push_back(value);
   outputs.push_back({"if (call.single) log_likelihood += {};\n", posterior.rounding_correction});
-  const std::string finish = ChainWriter(code, graph, outputs, true).body();
+  const std::string finish = on_gradients(
+      "if (call.gradients)", ChainWriter(code, graph, outputs, true).body(), finish_value);
 
-  std::vector<Expr> terms;
-  for (const Expr sum : code.sums.nodes()) terms.push_back(sum.input(0));
   RowWriter row_writer(code, graph, groupings);
-  const std::string rows = row_writer.rows(RowWork(graph, terms));
+  const std::string rows_value = row_writer.rows(value_sums);
+  const std::string rows =
+      on_gradients("if constexpr (gradients)", row_writer.rows(code.sums.nodes()), rows_value);
   const std::string memberships = row_writer.memberships(posterior.shares);
 
   outputs = gradient_outputs(code, posterior, "prior_gradient", posterior.prior_gradient);
   outputs.push_back({"at.point.set(PointRows::log_prior, {});\n", posterior.log_prior});
   for (const Expr slot : code.slots.nodes()) {
-    outputs.push_back({format("at.slots.set({}, {{}});\n", place_in(code.slots, slot)), slot, slot->domain});
+    outputs.push_back(
+        {format("at.slots.set({}, {{}});\n", place_in(code.slots, slot)), slot, slot->domain});
   }
   const std::string prepare = ChainWriter(code, graph, outputs, false).body();
 
   code.segment_rows = segment_rows(code);
-  code.source = format(R"(namespace kilochain::kernels {{
+  code.source =
+      format(R"(namespace kilochain::kernels {{
 struct Generated {{
 static constexpr int columns = {0};
 
@@ -344,7 +374,7 @@ const Frame<Real> at(call, chain);
 {1}
 {3}}}
 
-template <class Real, class Row>
+template <class Real, class Row, bool gradients>
 static KILOCHAIN_FN void rows(const DensityCall& call, int chain, int tile) {{
 const Frame<Real> at(call, chain, tile);
 {1}
@@ -362,16 +392,15 @@ Real log_likelihood(0);
 template <class Real, class Row>
 static KILOCHAIN_FN void memberships(const MembershipCall& members, int row) {{
 const Frame<Real> at(members.density, 0);
-[[maybe_unused]] const Vector<Real> totals = members.totals.of<Real>(row);
 {1}
 {2}
 {6}}}
 }};
 }}  // namespace kilochain::kernels
 )",
-                       code.columns.size(), "[[maybe_unused]] const int* const size = at.size;",
-                       "[[maybe_unused]] const auto* const values = at.rows.template values<Row>();",
-                       prepare, rows, finish, memberships);
+             code.columns.size(), "[[maybe_unused]] const int* const size = at.size;",
+             "[[maybe_unused]] const auto* const values = at.rows.template values<Row>();", prepare,
+             rows, finish, memberships);
   return code;
 }
 

@@ -24,7 +24,8 @@ Expr standardise(Expr x, Expr location, Expr scale, double factor = 1) {
 }
 
 LogDensity normal(Expr x, Expr mean, Expr sd, double unit) {
-  return {-log(sd) - 0.5 * std::log(2 * pi), -square(standardise(x, mean, sd, std::sqrt(unit / 2)))};
+  return {-log(sd) - 0.5 * std::log(2 * pi),
+          -square(standardise(x, mean, sd, std::sqrt(unit / 2)))};
 }
 
 LogDensity cauchy(Expr x, Expr location, Expr scale, double unit) {
@@ -95,7 +96,8 @@ std::vector<Family> location_scale_families() {
        .log_density = student_t,
        .draw =
            [](Numbers a, RandomEngine& r) {
-             const double stretch = std::sqrt(a[0] / 2) * std::exp(-draw_log_gamma(a[0] / 2, r) / 2);
+             const double stretch =
+                 std::sqrt(a[0] / 2) * std::exp(-draw_log_gamma(a[0] / 2, r) / 2);
              return a[1] + a[2] * stretch * r.normal();
            },
        .location = 1,
@@ -129,28 +131,45 @@ std::vector<Family> positive_families() {
   const Argument rate{"rate", Range::positive};
   const Argument shape{"shape", Range::positive};
   return {
-      {"half_normal", {{"sd", Range::positive}}, Range::not_negative,
-       [](Expr x, Arguments a, double unit) { return doubled(normal(x, x.constant(0), a[0], unit)); },
+      {"half_normal",
+       {{"sd", Range::positive}},
+       Range::not_negative,
+       [](Expr x, Arguments a, double unit) {
+         return doubled(normal(x, x.constant(0), a[0], unit));
+       },
        [](Numbers a, RandomEngine& r) { return a[0] * std::abs(r.normal()); }},
-      {"half_cauchy", {scale}, Range::not_negative,
-       [](Expr x, Arguments a, double unit) { return doubled(cauchy(x, x.constant(0), a[0], unit)); },
+      {"half_cauchy",
+       {scale},
+       Range::not_negative,
+       [](Expr x, Arguments a, double unit) {
+         return doubled(cauchy(x, x.constant(0), a[0], unit));
+       },
        [](Numbers a, RandomEngine& r) { return a[0] * std::abs(draw_cauchy(r)); }},
-      {"exponential", {rate}, Range::not_negative,
+      {"exponential",
+       {rate},
+       Range::not_negative,
        [](Expr x, Arguments a, double unit) -> LogDensity { return {log(a[0]), -unit * a[0] * x}; },
        [](Numbers a, RandomEngine& r) { return draw_exponential(r) / a[0]; }},
-      {"rayleigh", {scale}, Range::positive,
+      {"rayleigh",
+       {scale},
+       Range::positive,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {log(x) - 2 * log(a[0]), -square(x * (std::sqrt(unit / 2) / a[0]))};
        },
        [](Numbers a, RandomEngine& r) { return a[0] * std::sqrt(2 * draw_exponential(r)); }},
-      {"gamma", {shape, rate}, Range::positive,
+      {"gamma",
+       {shape, rate},
+       Range::positive,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {a[0] * log(a[1]) - lgamma(a[0]), unit * (a[0] - 1) * log(x) - unit * a[1] * x};
        },
        [](Numbers a, RandomEngine& r) { return std::exp(draw_log_gamma(a[0], r)) / a[1]; }},
-      {"inverse_gamma", {shape, scale}, Range::positive,
+      {"inverse_gamma",
+       {shape, scale},
+       Range::positive,
        [](Expr x, Arguments a, double unit) -> LogDensity {
-         return {a[0] * log(a[1]) - lgamma(a[0]), -unit * (a[0] + 1) * log(x) - unit * a[1] * (1 / x)};
+         return {a[0] * log(a[1]) - lgamma(a[0]),
+                 -unit * (a[0] + 1) * log(x) - unit * a[1] * (1 / x)};
        },
        [](Numbers a, RandomEngine& r) { return a[1] * std::exp(-draw_log_gamma(a[0], r)); }},
   };
@@ -159,15 +178,22 @@ std::vector<Family> positive_families() {
 std::vector<Family> bounded_families() {
   const Argument high{"high", Range::above_first};
   return {
-      {"beta", {{"a", Range::positive}, {"b", Range::positive}}, Range::open_unit, beta,
+      {"beta",
+       {{"a", Range::positive}, {"b", Range::positive}},
+       Range::open_unit,
+       beta,
        [](Numbers a, RandomEngine& r) {
          const double first = draw_log_gamma(a[0], r);
          return 1 / (1 + std::exp(draw_log_gamma(a[1], r) - first));
        }},
-      {"uniform", {{"low", Range::real}, high}, Range::between,
+      {"uniform",
+       {{"low", Range::real}, high},
+       Range::between,
        [](Expr x, Arguments a, double) -> LogDensity { return {-log(a[1] - a[0]), x.constant(0)}; },
        [](Numbers a, RandomEngine& r) { return a[0] + (a[1] - a[0]) * r.uniform(); }},
-      {"log_uniform", {{"low", Range::positive}, high}, Range::log_between,
+      {"log_uniform",
+       {{"low", Range::positive}, high},
+       Range::log_between,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {-log(log(a[1]) - log(a[0])), -unit * log(x)};
        },
@@ -180,18 +206,24 @@ std::vector<Family> bounded_families() {
 std::vector<Family> discrete_families() {
   const Argument p{"p", Range::probability};
   return {
-      {"bernoulli", {p}, Range::binary,
+      {"bernoulli",
+       {p},
+       Range::binary,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {x.constant(0), unit * successes(x, x.constant(1), a[0])};
        },
        nullptr},
-      {"binomial", {{"n", Range::count}, p}, Range::count_to_first,
+      {"binomial",
+       {{"n", Range::count}, p},
+       Range::count_to_first,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {lgamma(a[0] + 1) - lgamma(x + 1) - lgamma(a[0] - x + 1),
                  unit * successes(x, a[0], a[1])};
        },
        nullptr},
-      {"poisson", {{"rate", Range::not_negative}}, Range::count,
+      {"poisson",
+       {{"rate", Range::not_negative}},
+       Range::count,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {-lgamma(x + 1), unit * (guarded_multiply(x, log(a[0])) - a[0])};
        },
@@ -204,8 +236,8 @@ std::vector<Family> discrete_families() {
 const std::vector<Family>& families() {
   static const std::vector<Family> all = [] {
     std::vector<Family> joined;
-    for (const auto& kind :
-         {location_scale_families(), positive_families(), bounded_families(), discrete_families()}) {
+    for (const auto& kind : {location_scale_families(), positive_families(), bounded_families(),
+                             discrete_families()}) {
       joined.insert(joined.end(), kind.begin(), kind.end());
     }
     return joined;
@@ -227,7 +259,8 @@ Expr lies_in(Range range, Expr value, std::span<const Expr> arguments) {
     case Range::probability: return less_equal(0, value) * less_equal(value, 1);
     case Range::open_unit: return less(0, value) * less(value, 1);
     case Range::between:
-    case Range::log_between: return less_equal(arguments[0], value) * less_equal(value, arguments[1]);
+    case Range::log_between:
+      return less_equal(arguments[0], value) * less_equal(value, arguments[1]);
     case Range::above_first: return less(arguments[0], value);
     case Range::count: return is_count();
     case Range::binary: return is_count() * less_equal(value, 1);

@@ -16,14 +16,14 @@ enum class Range : std::uint8_t {
   real,
   positive,
   not_negative,
-  probability,    ///< [0, 1]
-  open_unit,      ///< (0, 1)
-  between,        ///< from the first argument to the second
-  log_between,    ///< the same, sampled on a logarithmic scale
-  above_first,    ///< greater than the first argument
-  count,          ///< 0, 1, 2, ...
-  binary,         ///< 0 or 1
-  count_to_first, ///< 0, 1, ..., the first argument
+  probability,     ///< [0, 1]
+  open_unit,       ///< (0, 1)
+  between,         ///< from the first argument to the second
+  log_between,     ///< the same, sampled on a logarithmic scale
+  above_first,     ///< greater than the first argument
+  count,           ///< 0, 1, 2, ...
+  binary,          ///< 0 or 1
+  count_to_first,  ///< 0, 1, ..., the first argument
 };
 
 struct Argument {
@@ -45,8 +45,8 @@ struct Family {
   LogDensity (*log_density)(Expr x, std::span<const Expr> arguments, double unit);
   /// Null for a family that can only be observed.
   double (*draw)(std::span<const double> arguments, RandomEngine& random);
-  int location = -1;  ///< the argument that shifts the distribution, if any
-  int scale = -1;     ///< the argument that stretches it, if any
+  int location = -1;          ///< the argument that shifts the distribution, if any
+  int scale = -1;             ///< the argument that stretches it, if any
   bool of_logarithm = false;  ///< whether those two describe log(x)
   /// weight * density, where that is cheaper than its logarithm.
   Expr (*weighted_density)(Expr x, std::span<const Expr> arguments, Expr weight) = nullptr;
@@ -63,7 +63,8 @@ std::string_view describe(Range range);
 
 constexpr bool is_discrete(Range range) { return range >= Range::count; }
 
-/// The logarithm of a draw from gamma(shape, 1), exact for shapes so small that the draw underflows.
+/// The logarithm of a draw from gamma(shape, 1), exact for shapes so small that the draw
+/// underflows.
 double draw_log_gamma(double shape, RandomEngine& random);
 
 }  // namespace kilochain::model

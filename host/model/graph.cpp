@@ -14,6 +14,7 @@ namespace {
 std::optional<Expr> simplify_sum(Op op, Expr a, Expr b) {
   if (b.is(0)) return a;
   if (a.is(0)) return op == Op::add ? b : -b;
+  if (b->op == Op::negate) return op == Op::add ? a - b.input(0) : a + b.input(0);
   if (op == Op::subtract && a.is(1) && b->op == Op::logistic) return logistic(-b.input(0));
   return std::nullopt;
 }
@@ -90,8 +91,11 @@ Domain result_domain(Op op, const std::vector<Expr>& inputs, int index) {
 
 std::string_view function_name(Op op) {
 #define KILOCHAIN_NAME(name) #name,
-  static constexpr std::array names{KILOCHAIN_UNARY_OPS(KILOCHAIN_NAME)
-                                        KILOCHAIN_BINARY_OPS(KILOCHAIN_NAME) "where"};
+  static constexpr std::array names {
+    KILOCHAIN_UNARY_OPS(KILOCHAIN_NAME)
+    KILOCHAIN_BINARY_OPS(KILOCHAIN_NAME)
+    "where"
+  };
 #undef KILOCHAIN_NAME
   return names.at(static_cast<std::size_t>(op));
 }

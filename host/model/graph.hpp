@@ -14,11 +14,14 @@
 #include "kernels/portable.hpp"
 
 /// The elementwise operations, by their names in kernels/functions.hpp.
-#define KILOCHAIN_UNARY_OPS(F) \
-  KILOCHAIN_LIBRARY_FUNCTIONS(F) F(negate) F(square) F(logistic) F(softplus) F(digamma) F(rounding_loss)
-#define KILOCHAIN_BINARY_OPS(F)                                                             \
-  F(add) F(subtract) F(multiply) F(divide) F(guarded_multiply) F(pow) F(atan2) F(minimum) \
-  F(maximum) F(less) F(less_equal) F(equal)
+#define KILOCHAIN_UNARY_OPS(F)   \
+  KILOCHAIN_LIBRARY_FUNCTIONS(F) \
+  F(negate) F(square) F(logistic) F(softplus) F(digamma) F(rounding_loss)
+#define KILOCHAIN_BINARY_OPS(F)                                                           \
+  F(add)                                                                                  \
+  F(subtract)                                                                             \
+  F(multiply) F(divide) F(guarded_multiply) F(pow) F(atan2) F(minimum) F(maximum) F(less) \
+      F(less_equal) F(equal)
 
 namespace kilochain::model {
 
@@ -148,9 +151,9 @@ inline bool Expr::is(double literal) const {
 KILOCHAIN_UNARY_OPS(KILOCHAIN_BUILDER)
 #undef KILOCHAIN_BUILDER
 
-#define KILOCHAIN_BUILDER(name, op)                                               \
-  inline Expr name(Expr a, Expr b) { return a.graph->make(Op::op, {a, b}); }      \
-  inline Expr name(Expr a, double b) { return name(a, a.constant(b)); }           \
+#define KILOCHAIN_BUILDER(name, op)                                          \
+  inline Expr name(Expr a, Expr b) { return a.graph->make(Op::op, {a, b}); } \
+  inline Expr name(Expr a, double b) { return name(a, a.constant(b)); }      \
   inline Expr name(double a, Expr b) { return name(b.constant(a), b); }
 #define KILOCHAIN_NAMED_BUILDER(name) KILOCHAIN_BUILDER(name, name)
 KILOCHAIN_BINARY_OPS(KILOCHAIN_NAMED_BUILDER)
@@ -162,7 +165,9 @@ KILOCHAIN_BUILDER(operator/, divide)
 #undef KILOCHAIN_BUILDER
 
 inline Expr operator-(Expr x) { return negate(x); }
-inline Expr where(Expr test, Expr yes, Expr no) { return test.graph->make(Op::where, {test, yes, no}); }
+inline Expr where(Expr test, Expr yes, Expr no) {
+  return test.graph->make(Op::where, {test, yes, no});
+}
 
 /// Combines terms pairwise, which keeps the graph shallow. There is at least one.
 Expr reduce(Op op, std::vector<Expr> terms);

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "kernels/functions.hpp"
+#include "kernels/real_simd.hpp"
 
 namespace kilochain::model {
 namespace {
@@ -30,12 +31,12 @@ Values widened(const Values& values, Index draws, Index items) {
 }
 
 void apply_to_all(Op op, const std::vector<const double*>& in, double* out, Index size) {
-#define KILOCHAIN_UNARY(name)                                         \
-  case Op::name:                                                      \
+#define KILOCHAIN_UNARY(name)                                          \
+  case Op::name:                                                       \
     for (Index i = 0; i < size; ++i) out[i] = kernels::name(in[0][i]); \
     break;
-#define KILOCHAIN_BINARY(name)                                                  \
-  case Op::name:                                                                \
+#define KILOCHAIN_BINARY(name)                                                   \
+  case Op::name:                                                                 \
     for (Index i = 0; i < size; ++i) out[i] = kernels::name(in[0][i], in[1][i]); \
     break;
   switch (op) {
@@ -57,10 +58,23 @@ void apply_to_all(Op op, const std::vector<const double*>& in, double* out, Inde
 #undef KILOCHAIN_BINARY
 }
 
+/// The transforms of many draws, a pack at a time. Returns how many were done.
+Index apply_in_packs(Op op, const double* in, double* out, Index size) {
+  using Pack = kernels::Pack<double>;
+  if (op != Op::exp && op != Op::logistic) return 0;
+  const Index packed = size - size % kernels::pack_lanes;
+  for (Index i = 0; i < packed; i += kernels::pack_lanes) {
+    const Pack x = kernels::load<Pack>(in + i);
+    kernels::store(out + i, op == Op::exp ? kernels::exp(x) : kernels::logistic(x));
+  }
+  return packed;
+}
+
 /// The median of at most about a thousand evenly spaced values.
 double rough_median(const std::vector<double>& values) {
   std::vector<double> sample;
-  for (std::size_t i = 0; i < values.size(); i += values.size() / 512 + 1) sample.push_back(values[i]);
+  for (std::size_t i = 0; i < values.size(); i += values.size() / 512 + 1)
+    sample.push_back(values[i]);
   const auto middle = sample.begin() + std::ssize(sample) / 2;
   std::ranges::nth_element(sample, middle);
   return *middle;
@@ -191,7 +205,10 @@ Values Interpreter::elementwise(Expr node) {
     if (!fits) copies[i] = widened(*inputs[i], result.rows(), result.cols());
     data.push_back(fits ? inputs[i]->data() : copies[i].data());
   }
-  apply_to_all(node->op, data, result.data(), result.size());
+  const Index done =
+      node->varies ? apply_in_packs(node->op, data[0], result.data(), result.size()) : 0;
+  data[0] += done;
+  apply_to_all(node->op, data, result.data() + done, result.size() - done);
   return result;
 }
 

@@ -2,11 +2,29 @@
 
 #include <tbb/parallel_sort.h>
 
+#include <Eigen/LU>
 #include <algorithm>
 #include <bit>
+#include <numbers>
 #include <numeric>
 
 namespace kilochain::model {
+
+namespace {
+
+constexpr int rule_size = 8;
+using RuleVector = Eigen::Matrix<double, rule_size, 1>;
+
+/// T_0(t) to T_7(t), by the three-term recurrence.
+RuleVector chebyshev(double t) {
+  RuleVector values;
+  values(0) = 1;
+  values(1) = t;
+  for (int k = 2; k < rule_size; ++k) values(k) = 2 * t * values(k - 1) - values(k - 2);
+  return values;
+}
+
+}  // namespace
 
 RowPacker::RowPacker(const GeneratedCode& code, const Selection& selection, Interpreter& constants,
                      Expr observed)
@@ -38,7 +56,8 @@ bool RowPacker::precedes(int a, int b) const {
 }
 
 void RowPacker::append(std::vector<Weighted>& merged, Weighted next) const {
-  if (merged.empty() || precedes(merged.back().row, next.row) || precedes(next.row, merged.back().row)) {
+  if (merged.empty() || precedes(merged.back().row, next.row) ||
+      precedes(next.row, merged.back().row)) {
     merged.push_back(next);
   } else {
     merged.back().weight += next.weight;
@@ -59,7 +78,7 @@ std::vector<int> RowPacker::pack(const std::vector<Weighted>& merged, PackedRows
     for (const Grouping& grouping : groupings_) packed.groups.push_back(grouping.of_row[row]);
     if (packed.segments.empty() || packed.segments.back().weight != weight ||
         packed.row_count - packed.segments.back().begin == segment_rows_) {
-      packed.segments.push_back({packed.row_count, packed.row_count, static_cast<double>(weight)});
+      packed.segments.push_back({packed.row_count, packed.row_count, weight});
     }
     destination[index] = packed.row_count++;
     ++packed.segments.back().end;
@@ -89,11 +108,56 @@ PackedRows RowPacker::subset(int size) const {
     // Lengths are powers of two, so that there are few distinct weights and so few segments.
     std::size_t length = std::min(longest, std::bit_floor(count - first));
     while (length > 1 && sorted_[first + length - 1].key - sorted_[first].key > widest) length /= 2;
-    append(merged, {sorted_[first + length / 2].row, static_cast<int>(length)});
+    append(merged, {sorted_[first + length / 2].row, static_cast<double>(length)});
     first += length;
   }
   PackedRows packed;
   pack(merged, packed);
+  return packed;
+}
+
+/// Halves the panel until it is small enough and its weights are positive; a few rows stay as they
+/// are.
+void RowPacker::condense(std::span<const Entry> panel, std::size_t most_rows, double widest,
+                         std::vector<Weighted>& rule) const {
+  const double half_width = (panel.back().key - panel.front().key) / 2;
+  const double middle = panel.front().key + half_width;
+  const auto first_from = [&](double key) {
+    return std::ranges::lower_bound(panel, key, {}, &Entry::key);
+  };
+  if (panel.size() <= 3 * std::size_t{rule_size} || !(middle > panel.front().key)) {
+    for (const Entry& entry : panel) append(rule, {entry.row, 1});
+    return;
+  }
+  if (panel.size() <= most_rows && 2 * half_width <= widest) {
+    std::array<int, rule_size> rows{};
+    Eigen::Matrix<double, rule_size, rule_size> basis;
+    for (int j = 0; j < rule_size; ++j) {
+      const double wanted =
+          middle - half_width * std::cos((j + 0.5) * std::numbers::pi / rule_size);
+      const Entry& node = *std::min(first_from(wanted), panel.end() - 1);
+      rows[j] = node.row;
+      basis.col(j) = chebyshev((node.key - middle) / half_width);
+    }
+    RuleVector moments = RuleVector::Zero();
+    for (const Entry& entry : panel) moments += chebyshev((entry.key - middle) / half_width);
+    const RuleVector weights = basis.partialPivLu().solve(moments);
+    if (weights.allFinite() && weights.minCoeff() > 0) {
+      for (int j = 0; j < rule_size; ++j) rule.push_back({rows[j], weights(j)});
+      return;
+    }
+  }
+  const auto cut = first_from(middle);
+  condense({panel.begin(), cut}, most_rows, widest, rule);
+  condense({cut, panel.end()}, most_rows, widest, rule);
+}
+
+PackedRows RowPacker::condensed(int panels) const {
+  std::vector<Weighted> rule;
+  condense(sorted_, 4 * sorted_.size() / panels,
+           1.01 * (sorted_.back().key - sorted_.front().key) / panels, rule);
+  PackedRows packed;
+  pack(rule, packed);
   return packed;
 }
 

@@ -2,6 +2,7 @@
 // weight side by side in segments, so that the loop itself never sees a weight.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "host/backend/density_input.hpp"
@@ -23,6 +24,11 @@ class RowPacker {
   /// component far from the rest keeps its rows.
   PackedRows subset(int size) const;
 
+  /// A quadrature rule, for a log density that is a smooth function of the observed value alone.
+  /// The range is cut into panels; in each, eight rows near the Chebyshev points get weights that
+  /// sum polynomials of degree 7 over the panel's rows exactly.
+  PackedRows condensed(int panels) const;
+
  private:
   struct Entry {
     double key;
@@ -30,9 +36,11 @@ class RowPacker {
   };
   struct Weighted {
     int row;
-    int weight;
+    double weight;
   };
 
+  void condense(std::span<const Entry> panel, std::size_t most_rows, double widest,
+                std::vector<Weighted>& rule) const;
   bool precedes(int a, int b) const;
   void append(std::vector<Weighted>& merged, Weighted next) const;
   /// Returns where each of `merged` went.

@@ -32,7 +32,8 @@ Expr argument_bounds(Range range, Expr argument, std::span<const Expr> arguments
 Expr sum_of(std::vector<Expr> terms) {
   const auto rest = std::ranges::stable_partition(terms, [](Expr x) { return x->domain == whole; });
   if (rest.empty() || rest.size() == terms.size()) return reduce(Op::add, terms);
-  return reduce(Op::add, {terms.begin(), rest.begin()}) + reduce(Op::add, {rest.begin(), rest.end()});
+  return reduce(Op::add, {terms.begin(), rest.begin()}) +
+         reduce(Op::add, {rest.begin(), rest.end()});
 }
 
 struct MixtureDensity {
@@ -91,7 +92,8 @@ MixtureDensity mixture_density(const Distribution& mixture, Expr x) {
   std::vector<Expr> levels;
   levels.reserve(mixture.components.size());
   for (std::size_t k = 0; k < mixture.components.size(); ++k) {
-    levels.push_back(weighted_log_density(mixture.components[k], x, mixture.weights[k], log2e, false));
+    levels.push_back(
+        weighted_log_density(mixture.components[k], x, mixture.weights[k], log2e, false));
   }
   const Expr bits = x.graph->make(Op::mixture, levels);
   MixtureDensity result{ln2 * bits, {}};
@@ -112,7 +114,8 @@ Range range_of(const Distribution& prior) {
   }
   const Range first = range_of(prior.components[0]);
   const auto alike = [&](const Distribution& component) { return range_of(component) == first; };
-  return first <= Range::open_unit && std::ranges::all_of(prior.components, alike) ? first : Range::real;
+  return first <= Range::open_unit && std::ranges::all_of(prior.components, alike) ? first
+                                                                                   : Range::real;
 }
 
 /// A value, and the log of its derivative by the coordinate.
@@ -180,14 +183,15 @@ class PosteriorBuilder {
     const Distribution prior = in_coordinates(unknown.prior);
     const Expr u = graph_.leaf(Op::coordinate, index, unknown.value->domain);
     const Family* family = prior.family;
-    if (may_anchor && family != nullptr && family->scale >= 0 && prior.arguments[family->scale]->varies) {
+    if (may_anchor && family != nullptr && family->scale >= 0 &&
+        prior.arguments[family->scale]->varies) {
       add_anchored(prior, u);
       return;
     }
     const Transformed transformed = transform(prior, u);
     result_.coordinates.push_back({u, transformed.value, std::nullopt});
-    prior_terms_.push_back(
-        sum_over(u->domain, log_density(prior, transformed.value, true) + transformed.log_jacobian));
+    prior_terms_.push_back(sum_over(
+        u->domain, log_density(prior, transformed.value, true) + transformed.log_jacobian));
   }
 
   /// With r = precision * scale^2, the value is location + scale * z, where
@@ -196,7 +200,8 @@ class PosteriorBuilder {
     const Family& family = *prior.family;
     const Expr location = std::exchange(prior.arguments[family.location], u.constant(0));
     const Expr scale = std::exchange(prior.arguments[family.scale], u.constant(1));
-    const Anchor anchor{graph_.fresh(Op::setting, u->domain), graph_.fresh(Op::setting, u->domain), scale};
+    const Anchor anchor{graph_.fresh(Op::setting, u->domain), graph_.fresh(Op::setting, u->domain),
+                        scale};
     const Expr strength = anchor.precision * scale;
     const Expr shrink = 1 / sqrt(1 + strength * scale);
     const Expr z = (strength * (anchor.estimate - location) * shrink + u) * shrink;
@@ -224,7 +229,8 @@ class PosteriorBuilder {
       prior_terms_.push_back(alpha * (u[k] - log_total) - lgamma(alpha) +
                              argument_bounds(Range::positive, alpha, {}));
     }
-    const Distribution offset{find_family("normal"), {u[0].constant(0), u[0].constant(simplex_offset_sd)}};
+    const Distribution offset{find_family("normal"),
+                              {u[0].constant(0), u[0].constant(simplex_offset_sd)}};
     prior_terms_.push_back(lgamma(reduce(Op::add, concentrations)) +
                            log_density(offset, reduce(Op::add, u) / size, true));
   }
@@ -233,7 +239,8 @@ class PosteriorBuilder {
     const Distribution distribution = in_coordinates(observation.distribution);
     const Family* family = distribution.family;
     const Expr x = observation.value;
-    const bool checked = family != nullptr && !lies_in(family->support, x, distribution.arguments)->varies;
+    const bool checked =
+        family != nullptr && !lies_in(family->support, x, distribution.arguments)->varies;
     result_.pointwise.push_back(log_density(distribution, x, checked));
     likelihood_terms_.push_back(sum_over(observation.domain(), result_.pointwise.back()));
     if (&observation == model_.reported_mixture()) {

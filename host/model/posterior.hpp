@@ -15,7 +15,8 @@ inline constexpr double simplex_offset_sd = 0.5;
 
 /// For a parameter whose prior's scale is itself unknown: the likelihood taken as
 /// exp(-precision (value - estimate)^2 / 2). The coordinate is the parameter standardised by that
-/// and its prior together, so it is non-centred where data are weak and centred where they are strong.
+/// and its prior together, so it is non-centred where data are weak and centred where they are
+/// strong.
 struct Anchor {
   Expr precision;
   Expr estimate;

@@ -81,8 +81,9 @@ Value Scope::named(const Expression& name) {
     if (const auto found = bound_.find(name.text); found != bound_.end()) return found->second;
     const auto later = declared_.find(name.text);
     if (later != declared_.end() && !(name.text == defining_ && table_.find_column(name.text))) {
-      throw model_.error(name.span, fmt::format("'{}' is used before its definition at {}", name.text,
-                                                syntax::place(model_.text, later->second)));
+      throw model_.error(name.span,
+                         fmt::format("'{}' is used before its definition at {}", name.text,
+                                     syntax::place(model_.text, later->second)));
     }
     const auto is_pi = [](const Column& column) { return column.name() == "pi"; };
     if (name.text == "pi" && std::ranges::none_of(table_.columns(), is_pi)) {
@@ -107,7 +108,8 @@ std::size_t Scope::column(const Expression& name) const {
   if (hint.empty() && columns.size() <= 12) {
     hint = fmt::format(" and no such parameter; the columns are '{}'", fmt::join(columns, "', '"));
   }
-  throw model_.error(name.span, fmt::format("no column '{}' in {}{}", name.text, table_.name(), hint));
+  throw model_.error(name.span,
+                     fmt::format("no column '{}' in {}{}", name.text, table_.name(), hint));
 }
 
 Value Scope::vector(const Expression& expression) {
@@ -127,7 +129,8 @@ Value Scope::vector(const Expression& expression) {
 }
 
 std::optional<Domain> Scope::grouping(const Expression& expression) {
-  if (expression.kind != Kind::name || (!expression.quoted && declared_.contains(expression.text))) {
+  if (expression.kind != Kind::name ||
+      (!expression.quoted && declared_.contains(expression.text))) {
     return std::nullopt;
   }
   std::vector<std::size_t>& columns = model_.grouping_columns;
@@ -154,8 +157,8 @@ Value Scope::indexed(const Expression& expression) {
   if (base.is_vector) {
     const int index = whole_number(inside);
     if (index < 0 || index >= std::ssize(base.items)) {
-      throw model_.error(inside.span, fmt::format("'{}' has {} elements, numbered from 0 to {}", name,
-                                                  base.items.size(), base.items.size() - 1));
+      throw model_.error(inside.span, fmt::format("'{}' has {} elements, numbered from 0 to {}",
+                                                  name, base.items.size(), base.items.size() - 1));
     }
     return {{base.items[index]}};
   }
@@ -200,10 +203,11 @@ std::vector<Distribution> Scope::distributions(const Expression& call) {
   if (call.text == "mixture") return {mixture(call)};
   const Family* family = find_family(call.text);
   if (family == nullptr) {
-    throw model_.error(call.span, call.text == "dirichlet"
-                                      ? "dirichlet can only be the prior of a vector"
-                                      : fmt::format("no distribution '{}'{}", call.text,
-                                                    syntax::suggestion(call.text, distribution_names())));
+    throw model_.error(call.span,
+                       call.text == "dirichlet"
+                           ? "dirichlet can only be the prior of a vector"
+                           : fmt::format("no distribution '{}'{}", call.text,
+                                         syntax::suggestion(call.text, distribution_names())));
   }
   if (call.operands.size() != family->arguments.size()) {
     std::vector<std::string_view> names;
@@ -235,7 +239,8 @@ Distribution Scope::mixture(const Expression& call) {
                                    result.weights.size(), result.components.size()));
   }
   if (std::ssize(result.components) > max_components) {
-    throw model_.error(call.span, fmt::format("a mixture has at most {} components", max_components));
+    throw model_.error(call.span,
+                       fmt::format("a mixture has at most {} components", max_components));
   }
   return result;
 }

@@ -73,13 +73,15 @@ Grouping group_rows(const Column& column, const std::vector<std::size_t>& rows) 
   return grouping;
 }
 
-Selection selection_of(const Specification& model, const Table& table, std::vector<std::size_t> rows) {
+Selection selection_of(const Specification& model, const Table& table,
+                       std::vector<std::size_t> rows) {
   Selection selection{&table, std::move(rows)};
   for (const std::size_t column : model.grouping_columns) {
     selection.groupings.push_back(group_rows(table.columns()[column], selection.rows));
   }
   for (const GroupLabel& label : model.labels) {
-    const std::vector<std::string>& labels = selection.groupings[label.domain - first_grouping].labels;
+    const std::vector<std::string>& labels =
+        selection.groupings[label.domain - first_grouping].labels;
     const auto found = std::ranges::find(labels, label.text);
     if (found == labels.end()) {
       const Column& column = table.columns()[model.grouping_columns[label.domain - first_grouping]];
@@ -120,7 +122,8 @@ class ValueChecker {
 
   void check_constant_within_groups(Expr node) {
     if (const auto failure = first_failure(equal(node.input(0), node))) {
-      const Column& column = table_.columns()[model_.grouping_columns[node->domain - first_grouping]];
+      const Column& column =
+          table_.columns()[model_.grouping_columns[node->domain - first_grouping]];
       throw fault(node.input(0), *failure, node->span,
                   fmt::format("a prior needs one value for each '{}', but this differs from the "
                               "first row of '{}'",
@@ -133,10 +136,12 @@ class ValueChecker {
       const Argument argument = distribution.family != nullptr
                                     ? distribution.family->arguments[i]
                                     : Argument{"concentration", Range::positive};
-      const std::string_view family = distribution.family != nullptr ? distribution.name() : "dirichlet";
-      require(lies_in(argument.range, distribution.arguments[i], distribution.arguments),
-              distribution.arguments[i], distribution.span,
-              fmt::format("'{}' of {} must be {}", argument.name, family, describe(argument.range)));
+      const std::string_view family =
+          distribution.family != nullptr ? distribution.name() : "dirichlet";
+      require(
+          lies_in(argument.range, distribution.arguments[i], distribution.arguments),
+          distribution.arguments[i], distribution.span,
+          fmt::format("'{}' of {} must be {}", argument.name, family, describe(argument.range)));
     }
     for (const Expr weight : distribution.weights) {
       require(lies_in(Range::probability, weight, {}), weight, distribution.span,
@@ -164,7 +169,8 @@ class ValueChecker {
   static Expr supports(const Distribution& distribution, Expr x) {
     if (distribution.family == nullptr) {
       std::vector<Expr> any;
-      for (const Distribution& component : distribution.components) any.push_back(supports(component, x));
+      for (const Distribution& component : distribution.components)
+        any.push_back(supports(component, x));
       return reduce(Op::maximum, any);
     }
     const Range support = distribution.family->support;
@@ -191,7 +197,8 @@ class ValueChecker {
   }
 
   /// Blames the table's cells where `value` comes from some, and otherwise the model.
-  InputError fault(Expr value, Failure failure, syntax::Span span, const std::string& message) const {
+  InputError fault(Expr value, Failure failure, syntax::Span span,
+                   const std::string& message) const {
     const std::vector<int> columns = leaves_of({value}, Op::column);
     if (failure.domain == whole || value->domain == whole) {
       const bool by_row = failure.domain == per_row;
@@ -210,9 +217,9 @@ class ValueChecker {
       const Column& column = table_.columns()[index];
       cells.push_back(fmt::format("{} = {}", column.name(), column.text(row)));
     }
-    return InputError(fmt::format("{}: {} ({}; see {})",
-                                  columns.empty() ? table_.place(row) : table_.place(row, columns[0]),
-                                  message, fmt::join(cells, ", "), syntax::place(model_.text, span)));
+    return InputError(fmt::format(
+        "{}: {} ({}; see {})", columns.empty() ? table_.place(row) : table_.place(row, columns[0]),
+        message, fmt::join(cells, ", "), syntax::place(model_.text, span)));
   }
 
   const Specification& model_;
@@ -235,7 +242,8 @@ SelectedRows select_rows(const Specification& model, const Table& table) {
   Interpreter on_all_rows(result.selection);
   Values unusable = Values::Zero(1, result.selection.size(per_row));
   for (const auto& [column, when] : needed_columns) {
-    const Values& blank = on_all_rows(when * graph.leaf(Op::blank, static_cast<int>(column), per_row));
+    const Values& blank =
+        on_all_rows(when * graph.leaf(Op::blank, static_cast<int>(column), per_row));
     if (const auto rows = static_cast<std::size_t>((blank != 0).count()); rows > 0) {
       result.blanks.push_back({table.columns()[column].name(), rows});
       unusable += blank;
@@ -247,7 +255,8 @@ SelectedRows select_rows(const Specification& model, const Table& table) {
     std::string reason = "has no rows";
     if (!result.blanks.empty()) reason = "has no row that the model can use";
     for (const BlankColumn& blank : result.blanks) {
-      reason += fmt::format("; '{}' is blank in {} of {}", blank.name, blank.rows, table.row_count());
+      reason +=
+          fmt::format("; '{}' is blank in {} of {}", blank.name, blank.rows, table.row_count());
     }
     throw InputError(fmt::format("{}: the table {}", table.name(), reason));
   }

@@ -51,11 +51,12 @@ class StatementReader {
     const bool simplex = right.kind == Expression::Kind::call && right.text == "dirichlet";
     const auto priors = simplex ? concentrations(right, shape) : scope_.distributions(right);
     if (priors.size() > 1 && std::ssize(priors) != shape.length) {
-      throw model_.error(right.span, fmt::format("this gives {0} priors, but '{1}' has {2}; write "
-                                                 "{1}[{0}] for a vector of {0}",
-                                                 priors.size(), name.text,
-                                                 shape.is_vector ? fmt::format("{} elements", shape.length)
-                                                                 : "one value"));
+      throw model_.error(
+          right.span,
+          fmt::format("this gives {0} priors, but '{1}' has {2}; write "
+                      "{1}[{0}] for a vector of {0}",
+                      priors.size(), name.text,
+                      shape.is_vector ? fmt::format("{} elements", shape.length) : "one value"));
     }
     Value value{.is_vector = shape.is_vector};
     const int first = static_cast<int>(model_.unknowns.size());
@@ -105,12 +106,12 @@ class StatementReader {
         });
       }
       if (argument->domain != whole && argument->domain != domain) {
-        throw model_.error(prior.span,
-                           domain == whole
-                               ? "a prior cannot differ from row to row; to model a column, start "
-                                 "the line with 'observe', or reduce the column with mean or sd"
-                               : "this prior depends on a parameter of another grouping; add the two "
-                                 "effects in the likelihood instead");
+        throw model_.error(
+            prior.span, domain == whole
+                            ? "a prior cannot differ from row to row; to model a column, start "
+                              "the line with 'observe', or reduce the column with mean or sd"
+                            : "this prior depends on a parameter of another grouping; add the two "
+                              "effects in the likelihood instead");
       }
     };
     std::ranges::for_each(prior.arguments, move);
@@ -151,10 +152,11 @@ class StatementReader {
     }
     for (std::size_t i = 0; i < observed.items.size(); ++i) {
       if (observed.items[i]->varies) {
-        throw model_.error(statement.left.span,
-                           "what is observed must come from the table, but this depends on a "
-                           "parameter; move the parameter to the right of '~' (a column that shares "
-                           "a parameter's name goes in backticks)");
+        throw model_.error(
+            statement.left.span,
+            "what is observed must come from the table, but this depends on a "
+            "parameter; move the parameter to the right of '~' (a column that shares "
+            "a parameter's name goes in backticks)");
       }
       model_.observations.push_back(
           {observed.items[i], distributions[distributions.size() == 1 ? 0 : i], statement.span});
@@ -179,7 +181,8 @@ std::vector<Expr> Distribution::expressions() const {
 
 Domain Observation::domain() const {
   const auto is_whole = [](Expr x) { return x->domain == whole; };
-  return is_whole(value) && std::ranges::all_of(distribution.expressions(), is_whole) ? whole : per_row;
+  return is_whole(value) && std::ranges::all_of(distribution.expressions(), is_whole) ? whole
+                                                                                      : per_row;
 }
 
 const Observation* Specification::reported_mixture() const {

@@ -43,11 +43,13 @@ Values draw_simplex(std::span<const Unknown> elements, Interpreter& known, Index
 }
 
 void collect_bumps(const Distribution& distribution, Expr observed, std::vector<Bump>& bumps) {
-  for (const Distribution& component : distribution.components) collect_bumps(component, observed, bumps);
+  for (const Distribution& component : distribution.components)
+    collect_bumps(component, observed, bumps);
   const Family* family = distribution.family;
-  if (family == nullptr || family->location < 0 || observed->domain != per_row) return;
-  const Bump bump{family->of_logarithm ? log(observed) : observed, distribution.arguments[family->location],
-                  distribution.arguments[family->scale], observed, distribution.span};
+  if (family == nullptr || family->location < 0) return;
+  const Bump bump{family->of_logarithm ? log(observed) : observed,
+                  distribution.arguments[family->location], distribution.arguments[family->scale],
+                  observed, distribution.span};
   if (bump.location->domain == whole && bump.scale->domain == whole) bumps.push_back(bump);
 }
 
@@ -71,11 +73,13 @@ ParameterValues draw_from_prior(const Specification& model, const Selection& sel
   for (int i = 0; i < std::ssize(model.unknowns); ++i) {
     const Unknown& unknown = model.unknowns[i];
     if (unknown.simplex_size > 0 && unknown.simplex_first == i) {
-      simplex = draw_simplex(std::span(model.unknowns).subspan(i, unknown.simplex_size), known, count, random);
+      simplex = draw_simplex(std::span(model.unknowns).subspan(i, unknown.simplex_size), known,
+                             count, random);
     }
-    values.push_back(unknown.simplex_size > 0
-                         ? Values(simplex.col(i - unknown.simplex_first))
-                         : draw(unknown.prior, known, count, selection.size(unknown.value->domain), random));
+    values.push_back(
+        unknown.simplex_size > 0
+            ? Values(simplex.col(i - unknown.simplex_first))
+            : draw(unknown.prior, known, count, selection.size(unknown.value->domain), random));
     known.set(unknown.value, values.back());
   }
   return values;
@@ -89,13 +93,14 @@ std::vector<Bump> bumps_of(const Specification& model) {
   return bumps;
 }
 
-std::optional<int> steer(const Specification& model, Interpreter& constants, ParameterValues& values,
-                         Expr node, const Values& target) {
+std::optional<int> steer(const Specification& model, Interpreter& constants,
+                         ParameterValues& values, Expr node, const Values& target) {
   std::vector<int> unknowns = leaves_of({node}, Op::parameter);
   std::ranges::reverse(unknowns);
   Interpreter known = with_parameters(model, constants, values);
   for (const int unknown : unknowns) {
-    if (model.unknowns[unknown].simplex_size > 0) continue;
+    if (model.unknowns[unknown].simplex_size > 0 || model.unknowns[unknown].value->domain != whole)
+      continue;
     if (auto solution = known.solve(node, model.unknowns[unknown].value, target)) {
       values[unknown] = std::move(*solution);
       return unknown;
@@ -107,12 +112,26 @@ std::optional<int> steer(const Specification& model, Interpreter& constants, Par
 void move_to_data(const Specification& model, Interpreter& constants, ParameterValues& values,
                   RandomEngine& random) {
   const Index count = values[0].rows();
+  std::vector<int> claims(values.size());
+  // Where several bumps share a parameter, each gets its way in an equal share of the starts.
+  const auto aim = [&](Expr node, const Values& target) {
+    ParameterValues steered = values;
+    const auto unknown = steer(model, constants, steered, node, target);
+    if (!unknown) return;
+    const int rivals = ++claims[*unknown];
+    for (Index i = 0; i < count; ++i) {
+      if (std::isfinite(steered[*unknown](i)) && random.index(rivals) == 0)
+        values[*unknown](i) = steered[*unknown](i);
+    }
+  };
   for (const Bump& bump : bumps_of(model)) {
     const Values& data = constants(bump.data);
-    const Values centres = Values::NullaryExpr(count, 1, [&] { return data(random.index(data.size())); });
-    steer(model, constants, values, bump.location, centres);
-    steer(model, constants, values, bump.scale,
-          centres.unaryExpr([&](double centre) { return distance_to_neighbour(data, centre, random); }));
+    const Values centres =
+        Values::NullaryExpr(count, 1, [&] { return data(random.index(data.size())); });
+    aim(bump.location, centres);
+    aim(bump.scale, centres.unaryExpr([&](double centre) {
+      return distance_to_neighbour(data, centre, random);
+    }));
   }
 }
 

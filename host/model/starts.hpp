@@ -20,8 +20,8 @@ struct Bump {
 std::vector<Bump> bumps_of(const Specification& model);
 
 /// Sets a parameter so that `node` takes the target values. Returns which, if one can.
-std::optional<int> steer(const Specification& model, Interpreter& constants, ParameterValues& values,
-                         Expr node, const Values& target);
+std::optional<int> steer(const Specification& model, Interpreter& constants,
+                         ParameterValues& values, Expr node, const Values& target);
 
 /// Puts each bump on a random row, with a scale drawn from the distances to other rows, near and
 /// far. A narrow peak of the posterior has next to no chance of being hit from the prior.

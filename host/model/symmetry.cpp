@@ -29,7 +29,10 @@ class ExchangeFinder {
  public:
   ExchangeFinder(const Specification& model, const Observation& observation,
                  const Selection& selection, Interpreter& constants)
-      : model_(model), observation_(observation), mixture_(observation.distribution), constants_(constants) {
+      : model_(model),
+        observation_(observation),
+        mixture_(observation.distribution),
+        constants_(constants) {
     RandomEngine random(0, Stream::checks);
     for (const Unknown& unknown : model.unknowns) {
       probe_.emplace_back(Values::NullaryExpr(1, selection.size(unknown.value->domain),
@@ -64,7 +67,8 @@ class ExchangeFinder {
   std::optional<Exchange> find_pair(int first, int second) {
     const std::vector<Expr> a = mixture_.components[first].expressions();
     const std::vector<Expr> b = mixture_.components[second].expressions();
-    if (mixture_.components[first].family != mixture_.components[second].family || a.size() != b.size()) {
+    if (mixture_.components[first].family != mixture_.components[second].family ||
+        a.size() != b.size()) {
       return std::nullopt;
     }
     Pairs pairs;
@@ -76,12 +80,14 @@ class ExchangeFinder {
     std::vector<Exchange> candidates{exchange_of(first, second, with_weights)};
     for (const int unknown : leaves_of({mixture_.weights[first]}, Op::parameter)) {
       if (model_.unknowns[unknown].value->domain != whole) continue;
-      for (const auto kind : {Flip::Kind::one_minus, Flip::Kind::negative, Flip::Kind::reciprocal}) {
+      for (const auto kind :
+           {Flip::Kind::one_minus, Flip::Kind::negative, Flip::Kind::reciprocal}) {
         candidates.push_back(exchange_of(first, second, pairs));
         candidates.back().flip = Flip{unknown, kind};
       }
     }
-    const auto found = std::ranges::find_if(candidates, [&](const Exchange& e) { return holds(e); });
+    const auto found =
+        std::ranges::find_if(candidates, [&](const Exchange& e) { return holds(e); });
     return found == candidates.end() ? std::nullopt : std::optional(*found);
   }
 
@@ -111,7 +117,8 @@ class ExchangeFinder {
     std::swap(source[exchange.components[0]], source[exchange.components[1]]);
     for (std::size_t k = 0; k < source.size(); ++k) {
       if (!match({mixture_.weights[source[k]]}, {mixture_.weights[k]}) ||
-          !match(mixture_.components[source[k]].expressions(), mixture_.components[k].expressions())) {
+          !match(mixture_.components[source[k]].expressions(),
+                 mixture_.components[k].expressions())) {
         return false;
       }
     }
@@ -130,18 +137,21 @@ class ExchangeFinder {
 
 }  // namespace
 
-void Exchange::permute(ParameterValues& values, Eigen::Index draw, std::span<const int> source) const {
+void Exchange::permute(ParameterValues& values, Eigen::Index draw,
+                       std::span<const int> source) const {
   std::array<double, max_components> moved;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   for (std::size_t slot = 0; slot < unknowns[0].size(); ++slot) {
     for (Eigen::Index item = 0; item < values[unknowns[0][slot]].cols(); ++item) {
-      const auto cell = [&](std::size_t member) -> double& { return values[unknowns[member][slot]](draw, item); };
+      const auto cell = [&](std::size_t member) -> double& {
+        return values[unknowns[member][slot]](draw, item);
+      };
       for (std::size_t m = 0; m < source.size(); ++m) moved[m] = cell(source[m]);
       for (std::size_t m = 0; m < source.size(); ++m) cell(m) = moved[m];
     }
   }
   if (flip && source[0] != 0) {
     double& share = values[flip->unknown](draw);
-    share = flip->kind == Flip::Kind::one_minus ? 1 - share
+    share = flip->kind == Flip::Kind::one_minus  ? 1 - share
             : flip->kind == Flip::Kind::negative ? -share
                                                  : 1 / share;
   }
@@ -164,7 +174,8 @@ std::vector<Exchange> find_exchanges(const Specification& model, const Selection
 Interpreter with_parameters(const Specification& model, Interpreter& constants,
                             const ParameterValues& values) {
   Interpreter interpreter = constants.for_draws();
-  for (std::size_t i = 0; i < values.size(); ++i) interpreter.set(model.unknowns[i].value, values[i]);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    interpreter.set(model.unknowns[i].value, values[i]);
   return interpreter;
 }
 

@@ -8,6 +8,7 @@
 #include "host/model/collapse.hpp"
 #include "host/model/packing.hpp"
 #include "host/model/starts.hpp"
+#include "host/stopwatch.hpp"
 
 namespace kilochain::model {
 namespace {
@@ -25,9 +26,11 @@ std::set<int> exchanged_unknowns(const std::vector<Exchange>& exchanges) {
   return all;
 }
 
-void collect_mixtures(const Distribution& distribution, std::vector<const Distribution*>& mixtures) {
+void collect_mixtures(const Distribution& distribution,
+                      std::vector<const Distribution*>& mixtures) {
   if (!distribution.components.empty()) mixtures.push_back(&distribution);
-  for (const Distribution& component : distribution.components) collect_mixtures(component, mixtures);
+  for (const Distribution& component : distribution.components)
+    collect_mixtures(component, mixtures);
 }
 
 }  // namespace
@@ -36,8 +39,10 @@ TableModel::TableModel(const ModelText& text, const Table& table)
     : model_(specify(text, table)), rows_(select_rows(model_, table)), constants_(rows_.selection) {
   check_values(model_, selection(), constants_);
   exchanges_ = find_exchanges(model_, selection(), constants_);
+  const Stopwatch translation;
   posterior_ = build_posterior(model_, exchanged_unknowns(exchanges_));
   code_ = emit(posterior_, static_cast<int>(model_.grouping_columns.size()));
+  translation_seconds_ = translation.seconds();
   if (const int count = code_.coordinates.size(selection()); count > max_dimension) {
     throw InputError(fmt::format("{}: on this table the model has {} parameters; the limit is {}",
                                  text.name, count, max_dimension));
@@ -84,7 +89,8 @@ Interpreter TableModel::at(const Points& points) {
 ParameterValues TableModel::parameters_at(const Points& points) {
   Interpreter interpreter = at(points);
   ParameterValues values;
-  for (const Coordinate& coordinate : posterior_.coordinates) values.push_back(interpreter(coordinate.value));
+  for (const Coordinate& coordinate : posterior_.coordinates)
+    values.push_back(interpreter(coordinate.value));
   return values;
 }
 
@@ -94,8 +100,9 @@ Points TableModel::coordinates_of(const ParameterValues& values) {
   for (int i = 0; i < std::ssize(values); ++i) {
     const Unknown& unknown = model_.unknowns[i];
     const Coordinate& coordinate = posterior_.coordinates[i];
-    Values u = unknown.simplex_size > 0 ? values[i].log()
-                                        : known.solve(coordinate.value, coordinate.leaf, values[i]).value();
+    Values u = unknown.simplex_size > 0
+                   ? values[i].log()
+                   : known.solve(coordinate.value, coordinate.leaf, values[i]).value();
     for (int k = 0; k < unknown.simplex_size; ++k) {
       u -= values[unknown.simplex_first + k].log() / unknown.simplex_size;
     }
@@ -116,13 +123,15 @@ Points TableModel::finite_coordinates_of(const ParameterValues& values, RandomEn
   }
   // A very vague prior has mass where its values round to the edge of the support.
   for (double& u : points.reshaped()) {
-    if (!std::isfinite(u)) u = std::isnan(u) ? random.normal() : std::copysign(30 + random.normal(), u);
+    if (!std::isfinite(u))
+      u = std::isnan(u) ? random.normal() : std::copysign(30 + random.normal(), u);
   }
   return points;
 }
 
 Points TableModel::prior_draws(int count, RandomEngine& random) {
-  return finite_coordinates_of(draw_from_prior(model_, selection(), constants_, count, random), random);
+  return finite_coordinates_of(draw_from_prior(model_, selection(), constants_, count, random),
+                               random);
 }
 
 Points TableModel::starts_at_data(int count, RandomEngine& random) {
@@ -172,7 +181,7 @@ std::vector<std::string> TableModel::collapses(const Points& points) {
 std::vector<CoordinateRange> TableModel::anchored_ranges() const {
   std::vector<CoordinateRange> ranges;
   for (int i = 0; i < std::ssize(posterior_.coordinates); ++i) {
-    if (posterior_.coordinates[i].anchor) ranges.push_back(range_of(i));
+    if (!anchored_ && posterior_.coordinates[i].anchor) ranges.push_back(range_of(i));
   }
   return ranges;
 }
@@ -196,6 +205,7 @@ void TableModel::anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slo
     settings.emplace_back(coordinate.anchor->precision, usable.select(precision, 0));
     settings.emplace_back(coordinate.anchor->estimate, usable.select(estimate, 0));
   }
+  anchored_ = true;
   constants_.forget();
   for (auto& [leaf, values] : settings) constants_.set(leaf, std::move(values));
 }
@@ -215,10 +225,12 @@ void TableModel::explain_zero_likelihood(const Points& points) {
     most = failures;
     span = model_.observations[i].span;
     message = fmt::format(
-        "no draw from the priors gives the data a finite likelihood{}; check the priors' ranges and "
+        "no draw from the priors gives the data a finite likelihood{}; check the priors' ranges "
+        "and "
         "this distribution's arguments",
-        term->domain == per_row ? ", and it fails most often at " + selection().table->place(selection().rows[row])
-                                : "");
+        term->domain == per_row
+            ? ", and it fails most often at " + selection().table->place(selection().rows[row])
+            : "");
   }
   throw model_.error(span, message);
 }
@@ -240,6 +252,14 @@ DensityInput TableModel::density_input(std::vector<int>& packed_row_of) {
   input.rows = packer.all(packed_row_of);
   const int subset_size = std::max(512, 48 * dimension());
   if (input.rows.row_count > 3 * subset_size) input.subset = packer.subset(subset_size);
+  if (input.subset && selection().groupings.empty() &&
+      leaves_of(code_.columns, Op::column).size() == 1) {
+    for (const int panels : {32, 512}) {
+      if (input.rows.row_count < 64 * panels) break;
+      PackedRows rule = packer.condensed(panels);
+      if (2 * rule.cost() < input.rows.cost()) input.condensed.push_back(std::move(rule));
+    }
+  }
   input.total_weight = selection().size(per_row);
   for (const Grouping& grouping : selection().groupings) {
     input.group_sizes.push_back(static_cast<int>(grouping.labels.size()));

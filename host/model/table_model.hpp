@@ -33,6 +33,8 @@ class TableModel final : public Model {
   [[noreturn]] void explain_zero_likelihood(const Points& points) override;
   std::vector<double> density_constants() override;
 
+  /// The time that went into differentiating the model and writing its source.
+  double translation_seconds() const { return translation_seconds_; }
   const std::string& source() const { return code_.source; }
   /// Also fills in the packed row of each used row.
   DensityInput density_input(std::vector<int>& packed_row_of);
@@ -45,7 +47,9 @@ class TableModel final : public Model {
   Interpreter& constants() { return constants_; }
 
   Interpreter at(const Points& points);
-  Interpreter at(const ParameterValues& values) { return with_parameters(model_, constants_, values); }
+  Interpreter at(const ParameterValues& values) {
+    return with_parameters(model_, constants_, values);
+  }
   ParameterValues parameters_at(const Points& points);
   /// Values outside their priors' supports give coordinates that are not finite.
   Points coordinates_of(const ParameterValues& values);
@@ -61,6 +65,8 @@ class TableModel final : public Model {
   std::vector<Exchange> exchanges_;
   Posterior posterior_;
   GeneratedCode code_;
+  bool anchored_ = false;
+  double translation_seconds_ = 0;
 };
 
 }  // namespace kilochain::model

@@ -86,6 +86,7 @@ Json sampling_json(const Sampling& sampling) {
           {"chains", sampling.chains},
           {"draws_per_chain", sampling.draws_per_chain},
           {"precision", sampling.precision},
+          {"rows_summed", sampling.rows_summed},
           {"divergences", sampling.divergences},
           {"evaluations", sampling.evaluations},
           {"leapfrog_steps", sampling.leapfrog_steps},
@@ -106,6 +107,11 @@ std::string summary_json(const Result& result) {
       {"seconds", {{"compile", result.seconds.compile}, {"inference", result.seconds.inference}}},
       {"sampling", sampling_json(result.sampling)},
       {"parameters", by_name(result.parameters, parameter_json)}};
+  if (const auto& evidence = result.log_evidence) {
+    json["log_evidence"] = {{"value", evidence->value ? Json(*evidence->value) : Json()},
+                            {"error", evidence->value ? Json(evidence->error) : Json()},
+                            {"method", evidence->method}};
+  }
   if (!result.components.empty()) json["components"] = components_json(result);
   if (!result.modes.empty()) json["modes"] = modes_json(result);
   // The library writes null for NaN and the infinities.

@@ -121,6 +121,14 @@ std::string modes_section(const Result& result) {
       lay_out(grid, "<"));
 }
 
+std::string evidence_section(const std::optional<LogEvidence>& evidence) {
+  if (!evidence) return "";
+  if (!evidence->value) return "Evidence: unresolved.\n";
+  const Digits digits(*evidence->value, evidence->error);
+  return fmt::format("Evidence: ln Z = {} ± {} ({}).\n", digits(*evidence->value),
+                     digits(evidence->error), evidence->method);
+}
+
 std::string warnings_section(const std::vector<std::string>& warnings) {
   std::string text;
   for (const std::string& warning : warnings)
@@ -161,7 +169,8 @@ std::string summary_text(const Result& result, const Table& table) {
   std::string text = rows_section(result.rows, table);
   for (const std::string& section :
        {parameters_section(result.parameters), modes_section(result), components_section(result),
-        relabelling_section(result), warnings_section(result.warnings), closing_section(result)}) {
+        relabelling_section(result), evidence_section(result.log_evidence),
+        warnings_section(result.warnings), closing_section(result)}) {
     if (!section.empty()) text.append("\n").append(section);
   }
   return text;

@@ -1,6 +1,7 @@
 // Fitting a model to a table.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
@@ -23,8 +24,23 @@ ModelText read_model(const std::filesystem::path& path);
 
 enum class DeviceChoice : std::uint8_t { automatic, cpu, cuda };
 
+enum class EvidenceMethod : std::uint8_t {
+  automatic,
+  none,
+  bridge,
+  smc,
+  laplace,
+  quadrature,
+  prior,
+  density
+};
+
+/// In the order of the enumerators.
+inline constexpr std::array<std::string_view, 8> evidence_method_names{
+    "auto", "none", "bridge", "smc", "laplace", "quadrature", "prior", "density"};
+
 struct Progress {
-  std::string_view phase;  ///< "compiling", "searching", "adapting" or "sampling"
+  std::string_view phase;  ///< "compiling", "searching", "adapting", "sampling" or "weighing"
   double fraction = 0;     ///< of that phase, from 0 to 1
 };
 
@@ -35,6 +51,7 @@ struct Options {
   int threads = 0;  ///< 0 uses every core
   int chains = 0;   ///< 0 suits the device and the table; otherwise rounded up to a multiple of 32
   bool relabel = true;
+  EvidenceMethod evidence = EvidenceMethod::automatic;
   /// Called often, on the caller's thread. Returning false stops the run.
   std::function<bool(const Progress&)> progress;
 };

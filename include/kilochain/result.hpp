@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -75,6 +76,7 @@ struct Rows {
 struct Sampling {
   std::string device;     ///< "cpu" or "cuda"
   std::string precision;  ///< of the row loop: "float32" or "float64"
+  int rows_summed = 0;    ///< in each evaluation, after merging equal rows or condensing a column
   std::uint64_t seed = 0;
   int chains = 0;
   int draws_per_chain = 0;
@@ -85,15 +87,23 @@ struct Sampling {
   double jump_acceptance = 0;
 };
 
+/// The natural logarithm of the model's marginal likelihood.
+struct LogEvidence {
+  std::optional<double> value;  ///< nothing if it is unresolved
+  double error = 0;             ///< one standard error
+  std::string method;
+};
+
 struct Seconds {
   double compile = 0;
   double inference = 0;
 };
 
 struct Result {
-  std::vector<Parameter> parameters;  ///< in the model's order
-  std::vector<Component> components;  ///< empty unless the model observes a mixture
-  std::vector<Mode> modes;            ///< heaviest first; empty unless there are several
+  std::vector<Parameter> parameters;        ///< in the model's order
+  std::vector<Component> components;        ///< empty unless the model observes a mixture
+  std::vector<Mode> modes;                  ///< heaviest first; empty unless there are several
+  std::optional<LogEvidence> log_evidence;  ///< nothing if it was not asked for
   Rows rows;
   bool relabelled = false;  ///< whether parameters were permuted to one labelling of the mixture
   bool converged = false;
