@@ -73,4 +73,10 @@ KILOCHAIN_FN float fast_reciprocal(float x) {
 }
 KILOCHAIN_FN double fast_reciprocal(double x) { return 1.0 / x; }
 
+/// 1/x for a finite x >= 1, to 2 ulp.
+template <class Real>
+KILOCHAIN_FN Real reciprocal_above_one(Real x) {
+  return fast_reciprocal(x);
+}
+
 }  // namespace kilochain::kernels

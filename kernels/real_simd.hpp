@@ -154,6 +154,12 @@ KILOCHAIN_FN Pack<float> fast_reciprocal(Pack<float> x) {
   return x;
 }
 
+/// 1/x for a finite x >= 1, by one Newton step. A division takes twice as long.
+KILOCHAIN_FN Pack<float> reciprocal_above_one(Pack<float> x) {
+  const Pack<float> rough = fast_reciprocal(x);
+  return rough + rough * (1.0F - x * rough);
+}
+
 /// log(2^e (1 + f)) for f in [-1/4, 1/2), by a degree-9 minimax polynomial: error 1e-8 before
 /// rounding. A third of the work of the general routine, with the same special values.
 KILOCHAIN_FN Pack<float> log(Pack<float> x) {

@@ -8,6 +8,7 @@
 #include "kernels/folding.hpp"
 #include "kernels/hmc.hpp"
 #include "kernels/jump.hpp"
+#include "kernels/nudge.hpp"
 
 namespace kilochain::kernels {
 
@@ -17,8 +18,9 @@ struct Evaluate {
   bool rows = true;  ///< false stops after `prepare`, with the prior alone
 };
 
-using Stage = std::variant<Evaluate, Copy, TemperedGradient, StartTrajectory, Leapfrog,
-                           EndTrajectory, ProposeJump, AcceptJump, Rebase, Unfold, Fold, Climb>;
+using Stage =
+    std::variant<Evaluate, Copy, TemperedGradient, StartTrajectory, Leapfrog, EndTrajectory,
+                 ProposeJump, AcceptJump, Rebase, ProposeNudge, AcceptNudge, Unfold, Fold, Climb>;
 
 /// The arguments of the population steps, which look across chains.
 struct Resampling {

@@ -1,11 +1,14 @@
 add_library(
   kilochain_inference STATIC
+  adaptation.cpp
   climb.cpp
   converge.cpp
   curvature.cpp
+  draws.cpp
   ellipsoid.cpp
   explore.cpp
   labellings.cpp
+  nudger.cpp
   peaks.cpp
   population.cpp
   precision.cpp

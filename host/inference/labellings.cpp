@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 namespace kilochain {
@@ -93,17 +94,41 @@ void Labellings::assign(const ExchangeableSet& set, const std::vector<int>& sour
   if (set.negated >= 0) permutation[set.negated] = source[0] == 0 ? set.negated : ~set.negated;
 }
 
+SignedPermutation Labellings::swapping(const ExchangeableSet& set, std::size_t a,
+                                       std::size_t b) const {
+  std::vector<int> source = in_order(set.coordinates.size());
+  std::swap(source[a], source[b]);
+  SignedPermutation swap = identity_;
+  assign(set, source, swap);
+  return swap;
+}
+
+/// The point in the model's coordinates stays the same, so the labelling must undo the swap.
+std::vector<int> Labellings::after_neighbour_swaps(std::size_t set) const {
+  const ExchangeableSet& members = sets_[set].set;
+  const std::size_t pairs = members.coordinates.size() - 1;
+  std::vector<int> table(to_model_.size() * pairs);
+  std::map<SignedPermutation, int> index_of;
+  for (int labelling = 0; labelling < count(); ++labelling)
+    index_of[to_model_[labelling]] = labelling;
+  for (std::size_t m = 0; m < pairs && count() > 1; ++m) {
+    const SignedPermutation swap = swapping(members, m, m + 1);
+    for (std::size_t labelling = 0; labelling < to_model_.size(); ++labelling) {
+      SignedPermutation composed = to_model_[labelling];
+      for (int& entry : composed) entry = entry < 0 ? ~swap[~entry] : swap[entry];
+      table[labelling * pairs + m] = index_of.at(composed);
+    }
+  }
+  return table;
+}
+
 bool Labellings::priors_are_exchangeable(Model& model) const {
   RandomEngine random(0, Stream::checks);
   const Points probe = model.prior_draws(4, random);
   const Eigen::ArrayXd before = model.log_prior(probe);
   for (const auto& [set, key] : sets_) {
     for (std::size_t member = 1; member < set.coordinates.size(); ++member) {
-      std::vector<int> source = in_order(set.coordinates.size());
-      std::swap(source[0], source[member]);
-      SignedPermutation swap = identity_;
-      assign(set, source, swap);
-      const Eigen::ArrayXd after = model.log_prior(permuted(probe, swap));
+      const Eigen::ArrayXd after = model.log_prior(permuted(probe, swapping(set, 0, member)));
       if (!((after - before).abs() <= 1e-9 * (1 + before.abs())).all()) return false;
     }
   }

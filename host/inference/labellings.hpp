@@ -1,7 +1,6 @@
 // The host's side of kernels/folding.hpp: which relabellings there are, and where they lead.
 #pragma once
 
-#include <map>
 #include <vector>
 
 #include "host/inference/model.hpp"
@@ -17,6 +16,11 @@ Points permuted(const Points& points, const SignedPermutation& permutation);
 /// members apart, a chain also carries a labelling that leads back to the model's coordinates.
 class Labellings {
  public:
+  struct OrderedSet {
+    ExchangeableSet set;
+    int key;  ///< the slot by which members are ordered
+  };
+
   /// Folds nothing.
   explicit Labellings(int dimension);
   /// Members are ordered by the slot that best tells them apart at `centre`, in units of `scale`.
@@ -31,6 +35,10 @@ class Labellings {
   const std::vector<SignedPermutation>& to_model() const { return to_model_; }
   std::vector<SignedPermutation> from_model() const;
 
+  const std::vector<OrderedSet>& sets() const { return sets_; }
+  /// kernels::Members::after_swap for one of the sets.
+  std::vector<int> after_neighbour_swaps(std::size_t set) const;
+
   /// What takes a point into the folded region.
   SignedPermutation folding(const Eigen::VectorXd& point) const;
   Points folded(const Points& points) const;
@@ -41,14 +49,10 @@ class Labellings {
   Points scattered(const Points& points, RandomEngine& random) const;
 
  private:
-  struct OrderedSet {
-    ExchangeableSet set;
-    int key;  ///< the slot by which members are ordered
-  };
-
   /// Makes `permutation` give each member m of a set what member source[m] has.
   static void assign(const ExchangeableSet& set, const std::vector<int>& source,
                      SignedPermutation& permutation);
+  SignedPermutation swapping(const ExchangeableSet& set, std::size_t a, std::size_t b) const;
   bool priors_are_exchangeable(Model& model) const;
   void enumerate();
 

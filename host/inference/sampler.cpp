@@ -11,49 +11,12 @@ using Eigen::Index;
 using kernels::PointRows;
 using kernels::Tally;
 
-/// A little over a quarter turn of a normal's orbit, which is what decorrelates it.
-constexpr double first_length = 1.8;
-constexpr int most_leapfrog_steps = 512;
-constexpr int rounds_per_warm_up = 6;
-constexpr int most_components = 32;
-constexpr Index most_fitted_draws = 16384;
-/// Jumps this good leave nothing to adapt: each is worth more than a trajectory.
-constexpr double good_jumps = 0.6;
-constexpr double useless_jumps = 0.02;
-constexpr double tolerable_divergences = 0.001;
+constexpr int nudges_per_member = 3;
 /// Rows times chains to run between looks at the caller, and doubles to hold on the device.
 constexpr double batch_work = 5e8;
 constexpr double batch_storage = 4e6;
 
-template <class Matrix>
-void append_rows(Matrix& to, const Matrix& more) {
-  Matrix joined(to.rows() + more.rows(), more.cols());
-  if (to.rows() > 0) joined.topRows(to.rows()) = to;
-  joined.bottomRows(more.rows()) = more;
-  to = std::move(joined);
-}
-
-/// At most `most` rows, taken evenly from every chain.
-Points thinned(const Points& points, Index most) {
-  const Index stride = (points.rows() / most) | 1;
-  return points(Eigen::seqN(0, points.rows() / stride, stride), Eigen::all);
-}
-
 }  // namespace
-
-void Draws::append(Draws more) {
-  if (trajectories == 0) {
-    *this = std::move(more);
-    return;
-  }
-  append_rows(positions, more.positions);
-  append_rows(labellings, more.labellings);
-  append_rows(proposed_log_weights, more.proposed_log_weights);
-  append_rows(log_weights, more.log_weights);
-  trajectories += more.trajectories;
-  jumps += more.jumps;
-  tallies += more.tallies;
-}
 
 Sampler::Sampler(Target& target, const Exploration& found, const Proposal& proposal, int chains)
     : target_(target),
@@ -61,8 +24,7 @@ Sampler::Sampler(Target& target, const Exploration& found, const Proposal& propo
       precision_(found.precision),
       tuning_{.metric = proposal,
               .proposal = proposal,
-              .step_size = 1.35 / std::pow(target.dimension(), 0.25)},
-      length_(first_length) {
+              .step_size = 1.35 / std::pow(target.dimension(), 0.25)} {
   tuning_.proposal.dof = std::clamp(4 * target.dimension() / 8 * 8, 8, 32);
   chains_ = new_population(chains);
   start(found);
@@ -116,23 +78,27 @@ int Sampler::leapfrog_steps() const {
 int Sampler::jumps_per_iteration() const {
   if (jump_acceptance_ < useless_jumps) return 1;
   // While the step size is being adapted, it is the trajectories that are wanted.
-  if (jump_acceptance_ > good_jumps) return adapting_ ? 4 : jump_acceptance_ > 0.8 ? 24 : 12;
-  return std::clamp(2 * leapfrog_steps(), 4, 12);
+  if (jumps_suffice()) return adapting_ ? 4 : jump_acceptance_ > 0.8 ? 24 : 12;
+  return std::clamp(leapfrog_steps(), 4, 8);
 }
 
-int Sampler::jumps_per_draw() const {
-  return static_cast<int>(std::ceil(0.4 / std::max(jump_acceptance_, 1e-3)));
+/// One without gradients counts as a half.
+double Sampler::evaluations_per_iteration() const {
+  double count = leapfrog_steps() + 0.5 * jumps_per_iteration();
+  for (const Nudger& nudger : nudgers_) count += 0.5 * nudges_per_member * nudger.view().count;
+  return count;
 }
 
-int Sampler::draws_per_iteration() const { return 1 + jumps_per_iteration() / jumps_per_draw(); }
+double Sampler::draws_per_iteration() const {
+  return jumps_suffice() ? 1 + jumps_per_iteration() : adapting_ ? 2 : 1.0 / thinning_;
+}
 
 double Sampler::expected_efficiency() const {
-  return jump_acceptance_ < good_jumps ? 0.4 : 0.92 * jump_acceptance_ / (2 - jump_acceptance_);
+  return jumps_suffice() ? 0.92 * jump_acceptance_ / (2 - jump_acceptance_) : 0.6;
 }
 
 double Sampler::work_per_draw() const {
-  return target_.work(precision_.extent) * (leapfrog_steps() + 0.5 * jumps_per_iteration()) /
-         draws_per_iteration();
+  return target_.work(precision_.extent) * evaluations_per_iteration() / draws_per_iteration();
 }
 
 Draws Sampler::no_draws() const {
@@ -147,22 +113,31 @@ Draws Sampler::iterate(int iterations) {
   Draws draws = no_draws();
   draws.trajectories = iterations;
   draws.jumps = iterations * jumps_per_iteration();
-  Recorder states(target_.device(), 1 + d, iterations * draws_per_iteration(), draws.chains);
+  Recorder states(target_.device(), 1 + d,
+                  static_cast<int>(std::lround(iterations * draws_per_iteration())), draws.chains);
   Recorder weights(target_.device(), 2, draws.jumps, draws.chains);
   const kernels::Matrix state = chains_->view().current.from(PointRows::labelling);
   const kernels::Matrix weight = chains_->view().notes.from(kernels::Note::proposed_log_weight);
-  const bool with_gradients = precision_.needs_gradients || jumps_per_iteration() < 3;
+  const bool with_gradients =
+      precision_.needs_gradients || (jumps_per_iteration() < 3 && nudgers_.empty());
+  const bool keep_all = jumps_suffice();
 
   chains_->tune({tuning_});
-  for (int iteration = 0; iteration < iterations; ++iteration) {
+  for (int iteration = 1; iteration <= iterations; ++iteration) {
     chains_->queue_hmc(leapfrog_steps());
-    chains_->queue(states.next(state));
-    for (int jump = 1; jump <= jumps_per_iteration(); ++jump) {
-      chains_->queue_jump(jump > 1, with_gradients);
+    if (keep_all || adapting_) chains_->queue(states.next(state));
+    for (int jump = 0; jump < jumps_per_iteration(); ++jump) {
+      chains_->queue_jump(jump > 0, with_gradients);
       chains_->queue(weights.next(weight));
-      if (jump % jumps_per_draw() == 0) chains_->queue(states.next(state));
+      if (keep_all) chains_->queue(states.next(state));
     }
-    if (!with_gradients) chains_->queue_gradients();
+    for (const Nudger& nudger : nudgers_) {
+      for (int nudge = 0; nudge < nudges_per_member * nudger.view().count; ++nudge) {
+        chains_->queue_nudge(nudger.view(), with_gradients);
+      }
+    }
+    if (!keep_all && (adapting_ || iteration % thinning_ == 0)) chains_->queue(states.next(state));
+    if (!with_gradients || !nudgers_.empty()) chains_->queue_gradients();
   }
   chains_->run();
 
@@ -176,16 +151,18 @@ Draws Sampler::iterate(int iterations) {
 
 bool Sampler::extend(Draws& draws, int per_chain) {
   const double chains = draws.chains;
-  const double work = chains * work_per_draw() * draws_per_iteration();
-  const double storage = chains * draws_per_iteration() * (target_.dimension() + 2);
   const int width = target_.device().geometry().search_width;
-  const int batch = std::max(
-      1, static_cast<int>(std::min(batch_work * width * width / work, batch_storage / storage)));
+  const double batch = std::min(batch_work * width * width / work_per_draw(),
+                                batch_storage / (target_.dimension() + 2 + 16.0 * thinning_)) /
+                       chains;
+  const int cycle = jumps_suffice() ? 1 : thinning_;
   std::vector<Draws> batches;
   bool going = true;
   for (int have = draws.per_chain(); going && have < per_chain;
        have += batches.back().per_chain()) {
-    batches.push_back(iterate(std::min(batch, (per_chain - have - 1) / draws_per_iteration() + 1)));
+    const double cycles =
+        std::min<double>(batch, per_chain - have) / (draws_per_iteration() * cycle);
+    batches.push_back(iterate(cycle * std::max(1, static_cast<int>(std::ceil(cycles - 1e-6)))));
     going = target_.report("sampling",
                            static_cast<double>(have + batches.back().per_chain()) / per_chain);
   }
@@ -197,99 +174,6 @@ bool Sampler::extend(Draws& draws, int per_chain) {
   }
   if (!batches.empty()) draws.append(std::move(batches[0]));
   return going;
-}
-
-/// Robbins-Monro on the log step size, with the acceptance pooled over all chains. Returns the
-/// draws of the later part, by when the chains have had time to respond.
-Draws Sampler::adapt_step_size(int iterations) {
-  Draws later = no_draws();
-  const int stride = std::max(2, iterations / 12);
-  for (int done = 0, update = 0; done < iterations; done += stride, ++update) {
-    Draws draws = iterate(stride);
-    const double miss = draws.hmc_acceptance() - target_acceptance_;
-    const double rate =
-        draws.hmc_acceptance() < 0.3 ? 2.5 : 0.4 / (1 - target_acceptance_) / std::sqrt(1 + update);
-    tuning_.step_size =
-        std::clamp(tuning_.step_size * std::exp(std::max(rate * miss, -1.5)), 1e-8, length_);
-    if (4 * done >= iterations) later.append(std::move(draws));
-    target_.report_or_stop("adapting",
-                           (round_ + static_cast<double>(done) / iterations) / rounds_per_warm_up);
-  }
-  return later;
-}
-
-/// Doubles the trajectory while the slowest coordinate moves little and doubling pays: an
-/// independent draw would move it a squared distance of 2. Returns whether the length changed.
-bool Sampler::adapt_length(const Draws& draws) {
-  const double travel = draws.tallies.tail(target_.dimension()).minCoeff() / draws.trajectories;
-  if (const auto before = std::exchange(travel_before_, std::nullopt);
-      before && travel < 1.5 * *before) {
-    length_ /= 2;
-    length_settled_ = true;
-  }
-  if (length_settled_ || travel > 0.9 || 2 * leapfrog_steps() > most_leapfrog_steps) return false;
-  travel_before_ = travel;
-  length_ *= 2;
-  return true;
-}
-
-/// Returns whether it asked for shorter steps.
-bool Sampler::lower_divergences(const Draws& draws) {
-  const double count = draws.divergent_share() * draws.trajectories * draws.chains;
-  if (draws.divergent_share() <= tolerable_divergences || count < 2.5 || target_acceptance_ > 0.97)
-    return false;
-  target_acceptance_ = (1 + target_acceptance_) / 2;
-  tuning_.step_size *= 0.7;
-  return true;
-}
-
-/// Returns how much the metric changed.
-double Sampler::refit(const Draws& draws) {
-  const Points points =
-      thinned(draws.positions,
-              std::max<Index>(most_fitted_draws / 4, 40L * std::min(target_.dimension(), 100) * 4));
-  const int iterations = jump_acceptance_ > good_jumps ? 1 : 3;
-  const double change = tuning_.metric.refit(points, iterations);
-  Proposal& proposal = tuning_.proposal;
-  proposal.refit(points, iterations);
-  if (jump_acceptance_ < good_jumps && round_ > 0 && proposal.components[0].shape.is_dense()) {
-    proposal.grow(thinned(draws.positions, most_fitted_draws), most_components);
-  }
-  proposal.refit_dof(points);
-  proposal.weigh_labellings(target_.model(), labellings_);
-  return change;
-}
-
-void Sampler::warm_up() {
-  // A dense scale matrix needs draws in proportion to the dimension.
-  const int d = std::min(target_.dimension(), largest_dense_dimension);
-  const int first_iterations = std::max(6, 16 * d / chains_->count());
-  const int first_round = round_;
-  adapting_ = true;
-  for (bool settled = false; !settled && round_ < first_round + rounds_per_warm_up; ++round_) {
-    const int doublings =
-        std::min(round_ - first_round + first_round / 2, chains_->count() > 512 ? 3 : 6);
-    const Draws draws = adapt_step_size(first_iterations << doublings);
-    const double gain = draws.jump_acceptance() / std::max(jump_acceptance_, useless_jumps);
-    jump_acceptance_ = draws.jump_acceptance();
-    const bool shortened = lower_divergences(draws);
-    const double change = refit(draws);
-    if (jump_acceptance_ > good_jumps) {
-      settled = !shortened;
-    } else {
-      const bool lengthened = (change < 0.5 || round_ > 1) && adapt_length(draws);
-      settled = round_ >= 2 && change < 0.25 && gain < 1.15 && !lengthened && !shortened;
-    }
-  }
-  if (jump_acceptance_ <= good_jumps)
-    jump_acceptance_ = adapt_step_size(first_iterations).jump_acceptance();
-  adapting_ = false;
-}
-
-void Sampler::learn_from(const Draws& draws) {
-  lower_divergences(draws);
-  refit(draws);
-  length_settled_ = false;
 }
 
 bool Sampler::confirm_precision(const Draws& draws) {

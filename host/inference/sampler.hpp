@@ -1,38 +1,13 @@
-// Chains that alternate HMC with jumps, and their pooled adaptation.
+// Chains that alternate HMC with jumps and nudges, and their pooled adaptation.
 #pragma once
 
 #include <optional>
 
+#include "host/inference/draws.hpp"
 #include "host/inference/explore.hpp"
+#include "host/inference/nudger.hpp"
 
 namespace kilochain {
-
-/// Chains in one superchain start from the same point, for nested R-hat.
-inline constexpr int superchain_count = 8;
-
-/// Kept states, in the folded region: all chains' first draws, then their second, and so on.
-struct Draws {
-  int chains = 0;
-  Points positions;
-  Eigen::VectorXd labellings;
-  /// log(p / q) of every jump's proposal. These are independent draws from q, accepted or not.
-  Eigen::ArrayXd proposed_log_weights;
-  /// log(p / q) of the chains after every jump.
-  Eigen::ArrayXd log_weights;
-
-  // Sums over moves of means over chains.
-  int trajectories = 0;
-  int jumps = 0;
-  Eigen::ArrayXd tallies;  ///< the rows of kernels::Tally
-
-  int per_chain() const { return static_cast<int>(positions.rows()) / chains; }
-  double hmc_acceptance() const { return tallies(kernels::Tally::hmc_acceptance) / trajectories; }
-  double divergent_share() const { return tallies(kernels::Tally::divergences) / trajectories; }
-  double jump_acceptance() const {
-    return jumps > 0 ? tallies(kernels::Tally::jump_acceptance) / jumps : 0;
-  }
-  void append(Draws more);
-};
 
 class Sampler {
  public:
@@ -40,8 +15,8 @@ class Sampler {
 
   /// Adapts in rounds until nothing improves. Each further call starts from longer rounds.
   void warm_up();
-  /// Learns from draws that are about to be discarded.
-  void learn_from(const Draws& draws);
+  /// Learns from draws that are about to be discarded, and from their effective sample size.
+  void learn_from(const Draws& draws, double ess);
 
   /// Runs, with the tuning frozen, until `draws` has this many for each chain. False if the caller
   /// stopped it first.
@@ -62,10 +37,17 @@ class Sampler {
   bool confirm_precision(const Draws& draws);
 
  private:
-  /// One iteration is a trajectory, then this many jumps.
+  /// A little over a quarter turn of a normal's orbit, which is what decorrelates it.
+  static constexpr double first_length = 1.8;
+  static constexpr int most_leapfrog_steps = 512;
+  static constexpr double useless_jumps = 0.02;
+
+  /// If so, each jump is worth more than a trajectory and gives a draw, and little needs adapting.
+  bool jumps_suffice() const { return jump_acceptance_ > 0.6 && !jumps_failed_; }
+  /// One iteration is a trajectory, some jumps, and perhaps some nudges.
   int jumps_per_iteration() const;
-  int jumps_per_draw() const;
-  int draws_per_iteration() const;
+  double evaluations_per_iteration() const;
+  double draws_per_iteration() const;
   Draws iterate(int iterations);
   Draws adapt_step_size(int iterations);
   bool adapt_length(const Draws& draws);
@@ -82,7 +64,10 @@ class Sampler {
   int round_ = 0;
   double target_acceptance_ = 0.8;
   double jump_acceptance_ = 0.5;
-  double length_;  ///< of a trajectory, in units of the metric
+  bool jumps_failed_ = false;
+  std::vector<Nudger> nudgers_;
+  int thinning_ = 1;              ///< iterations for each draw, unless jumps suffice
+  double length_ = first_length;  ///< of a trajectory, in units of the metric
   /// The slowest coordinate's mean squared move before the length was last doubled.
   std::optional<double> travel_before_;
   bool length_settled_ = false;

@@ -45,6 +45,7 @@ std::optional<Adjoint> through_unary(const Adjoint& adjoint, Expr y) {
   switch (y->op) {
     case Op::negate: return adjoint.times(-1);
     case Op::square: return adjoint.times(2).times(x);
+    case Op::reciprocal_above_one: return adjoint.times(-1).times(square(y));
     case Op::exp: return adjoint.times(y);
     case Op::exp2: return adjoint.times(std::numbers::ln2).times(y);
     case Op::expm1: return adjoint.times(y + 1);

@@ -88,7 +88,8 @@ std::vector<Family> location_scale_families() {
        .scale = 1,
        .weighted_density =
            [](Expr x, Arguments a, Expr weight) {
-             return weight / (pi * a[1]) * (1 / (1 + square(standardise(x, a[0], a[1]))));
+             return weight / (pi * a[1]) *
+                    reciprocal_above_one(1 + square(standardise(x, a[0], a[1])));
            }},
       {.name = "student_t",
        .arguments = {{"dof", Range::positive}, location, scale},

@@ -1,0 +1,126 @@
+// The Sampler's warm-up: step size, trajectory length, metric and proposal, pooled over chains.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "host/inference/sampler.hpp"
+
+namespace kilochain {
+namespace {
+
+constexpr int rounds_per_warm_up = 6;
+constexpr int most_components = 32;
+constexpr Eigen::Index most_fitted_draws = 16384;
+constexpr double tolerable_divergences = 0.001;
+/// The most evaluations between two kept draws, unless one iteration takes more.
+constexpr double most_evaluations_per_draw = 250;
+
+}  // namespace
+
+/// Robbins-Monro on the log step size, with the acceptance pooled over all chains. Returns the
+/// draws of the later part, by when the chains have had time to respond.
+Draws Sampler::adapt_step_size(int iterations) {
+  Draws later = no_draws();
+  const int stride = std::max(2, iterations / 12);
+  for (int done = 0, update = 0; done < iterations; done += stride, ++update) {
+    Draws draws = iterate(stride);
+    const double miss = draws.hmc_acceptance() - target_acceptance_;
+    const double rate =
+        draws.hmc_acceptance() < 0.3 ? 2.5 : 0.4 / (1 - target_acceptance_) / std::sqrt(1 + update);
+    tuning_.step_size =
+        std::clamp(tuning_.step_size * std::exp(std::max(rate * miss, -1.5)), 1e-8, length_);
+    if (4 * done >= iterations) later.append(std::move(draws));
+    target_.report_or_stop("adapting",
+                           (round_ + static_cast<double>(done) / iterations) / rounds_per_warm_up);
+  }
+  return later;
+}
+
+/// Doubles the trajectory while the slowest coordinate moves little and doubling pays: an
+/// independent draw would move it a squared distance of 2. Returns whether the length changed.
+bool Sampler::adapt_length(const Draws& draws) {
+  const double travel = draws.tallies.tail(target_.dimension()).minCoeff() / draws.trajectories;
+  if (const auto before = std::exchange(travel_before_, std::nullopt);
+      before && travel < 1.5 * *before) {
+    length_ /= 2;
+    length_settled_ = true;
+  }
+  if (length_settled_ || travel > 0.9 || 2 * leapfrog_steps() > most_leapfrog_steps) return false;
+  travel_before_ = travel;
+  length_ *= 2;
+  return true;
+}
+
+/// Returns whether it asked for shorter steps.
+bool Sampler::lower_divergences(const Draws& draws) {
+  const double count = draws.divergent_share() * draws.trajectories * draws.chains;
+  if (draws.divergent_share() <= tolerable_divergences || count < 2.5 || target_acceptance_ > 0.97)
+    return false;
+  target_acceptance_ = (1 + target_acceptance_) / 2;
+  tuning_.step_size *= 0.7;
+  return true;
+}
+
+/// Returns how much the metric changed.
+double Sampler::refit(const Draws& draws) {
+  const Points points =
+      draws.thinned(std::max(4096, 160 * std::min(target_.dimension(), largest_dense_dimension)));
+  const int iterations = jumps_suffice() ? 1 : 3;
+  const double change = tuning_.metric.refit(points, iterations);
+  Proposal& proposal = tuning_.proposal;
+  proposal.refit(points, iterations);
+  if (!jumps_suffice() && round_ > 0 && proposal.components[0].shape.is_dense()) {
+    proposal.grow(draws.thinned(most_fitted_draws), most_components);
+  }
+  proposal.refit_dof(points);
+  proposal.weigh_labellings(target_.model(), labellings_);
+  nudgers_.clear();
+  for (std::size_t set = 0; set < labellings_.sets().size() && !jumps_suffice(); ++set) {
+    nudgers_.emplace_back(target_.device(), labellings_, set, points);
+  }
+  // The metric is evaluated twice in every trajectory, and HMC works without its lightest parts.
+  auto& parts = tuning_.metric.components;
+  if (round_ > 1 && parts.size() > 6) {
+    std::ranges::stable_sort(parts, std::greater(), &StudentComponent::weight);
+    while (parts.size() > 6 && parts.back().weight < 0.004) parts.pop_back();
+  }
+  return change;
+}
+
+void Sampler::warm_up() {
+  // A dense scale matrix needs draws in proportion to the dimension.
+  const int d = std::min(target_.dimension(), largest_dense_dimension);
+  const int first_iterations = std::max(6, 16 * d / chains_->count());
+  const int first_round = round_;
+  adapting_ = true;
+  for (bool settled = false; !settled && round_ < first_round + rounds_per_warm_up; ++round_) {
+    const int doublings =
+        std::min(round_ - first_round + first_round / 2, chains_->count() > 512 ? 3 : 6);
+    const Draws draws = adapt_step_size(first_iterations << doublings);
+    const double gain = draws.jump_acceptance() / std::max(jump_acceptance_, useless_jumps);
+    jump_acceptance_ = draws.jump_acceptance();
+    const bool shortened = lower_divergences(draws);
+    const double change = refit(draws);
+    if (jumps_suffice()) {
+      settled = !shortened;
+    } else {
+      const bool lengthened = (change < 0.5 || round_ > 1) && adapt_length(draws);
+      settled = round_ >= 2 && change < 0.25 && gain < 1.15 && !lengthened && !shortened;
+    }
+  }
+  if (!jumps_suffice()) jump_acceptance_ = adapt_step_size(first_iterations).jump_acceptance();
+  adapting_ = false;
+}
+
+void Sampler::learn_from(const Draws& draws, double ess) {
+  // Jumps that are often accepted can still leave some chains stuck, where the proposal is thin.
+  jumps_failed_ = true;
+  const double iterations_per_ess = static_cast<double>(draws.trajectories) * draws.chains / ess;
+  const double most = std::max(1.0, most_evaluations_per_draw / evaluations_per_iteration());
+  thinning_ = static_cast<int>(std::clamp(iterations_per_ess / 4, 1.0, most));
+  lower_divergences(draws);
+  refit(draws);
+  length_settled_ = false;
+}
+
+}  // namespace kilochain

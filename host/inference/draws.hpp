@@ -1,0 +1,38 @@
+// What a stretch of sampling leaves behind.
+#pragma once
+
+#include "host/inference/model.hpp"
+#include "kernels/chains.hpp"
+
+namespace kilochain {
+
+/// Chains in one superchain start from the same point, for nested R-hat.
+inline constexpr int superchain_count = 8;
+
+/// Kept states, in the folded region: all chains' first draws, then their second, and so on.
+struct Draws {
+  int chains = 0;
+  Points positions;
+  Eigen::VectorXd labellings;
+  /// log(p / q) of every jump's proposal. These are independent draws from q, accepted or not.
+  Eigen::ArrayXd proposed_log_weights;
+  /// log(p / q) of the chains after every jump.
+  Eigen::ArrayXd log_weights;
+
+  // Sums over moves of means over chains.
+  int trajectories = 0;
+  int jumps = 0;
+  Eigen::ArrayXd tallies;  ///< the rows of kernels::Tally
+
+  int per_chain() const { return static_cast<int>(positions.rows()) / chains; }
+  double hmc_acceptance() const { return tallies(kernels::Tally::hmc_acceptance) / trajectories; }
+  double divergent_share() const { return tallies(kernels::Tally::divergences) / trajectories; }
+  double jump_acceptance() const {
+    return jumps > 0 ? tallies(kernels::Tally::jump_acceptance) / jumps : 0;
+  }
+  void append(Draws more);
+  /// At most about twice `most` of the positions, taken evenly from every chain.
+  Points thinned(Eigen::Index most) const;
+};
+
+}  // namespace kilochain
