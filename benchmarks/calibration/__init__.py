@@ -1,0 +1,1 @@
+"""Checks that stated errors and posterior intervals mean what they say."""
