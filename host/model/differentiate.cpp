@@ -39,6 +39,12 @@ Adjoint combine(const std::vector<Adjoint>& parts) {
           std::ranges::any_of(parts, &Adjoint::guarded)};
 }
 
+/// A root is infinitely steep at zero. In a row where a zero cell holds its argument there, as in
+/// sqrt(g * height), the true gradient is zero, which infinity times that cell is not.
+Expr level_at_zero(Expr x, Expr slope) {
+  return x->domain == whole ? slope : where(x, slope, x.constant(0));
+}
+
 /// dy/dx for y = f(x), or nothing if it is zero.
 std::optional<Adjoint> through_unary(const Adjoint& adjoint, Expr y) {
   const Expr x = y.input(0);
@@ -51,7 +57,7 @@ std::optional<Adjoint> through_unary(const Adjoint& adjoint, Expr y) {
     case Op::expm1: return adjoint.times(y + 1);
     case Op::log: return adjoint.times(1 / x);
     case Op::log1p: return adjoint.times(1 / (1 + x));
-    case Op::sqrt: return adjoint.times(0.5).times(1 / y);
+    case Op::sqrt: return adjoint.times(0.5).times(level_at_zero(x, 1 / y));
     case Op::fabs: return adjoint.times(where(less(x, 0), x.constant(-1), x.constant(1)));
     case Op::sin: return adjoint.times(cos(x));
     case Op::cos: return adjoint.times(-1).times(sin(x));
@@ -93,7 +99,7 @@ std::optional<Adjoint> through(const Adjoint& adjoint, Expr y, int which) {
       if (first) return adjoint.times(1 / b);
       return adjoint.times(-1).times(a.is(1) ? square(y) : y * (1 / b));
     case Op::pow:
-      return adjoint.times(first ? guarded_multiply(b, pow(a, b - 1))
+      return adjoint.times(first ? level_at_zero(a, guarded_multiply(b, pow(a, b - 1)))
                                  : guarded_multiply(y, log(a)));
     case Op::atan2: return adjoint.times((first ? b : -a) / (square(a) + square(b)));
     case Op::minimum: return adjoint.only_where(less(a, b), first);
