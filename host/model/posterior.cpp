@@ -41,17 +41,12 @@ struct MixtureDensity {
   std::vector<Expr> shares;
 };
 
-MixtureDensity mixture_density(const Distribution& mixture, Expr x);
-
 /// unit * log(weight * density). If x is not `known_inside` the support, the density may be zero.
-Expr weighted_log_density(const Distribution& distribution, Expr x, Expr weight, double unit,
+Expr weighted_log_density(const Distribution& distribution, Expr x, Expr log_weight, double unit,
                           bool known_inside) {
-  if (distribution.family == nullptr) {
-    return unit * log(weight) + unit * mixture_density(distribution, x).log_density;
-  }
   const Family& family = *distribution.family;
   const std::vector<Expr>& arguments = distribution.arguments;
-  std::vector<Expr> terms{unit * log(weight)};
+  std::vector<Expr> terms{unit * log_weight};
   if (!known_inside) {
     const Expr inside = lies_in(family.support, x, arguments);
     terms.push_back(log_indicator(inside));
@@ -83,6 +78,26 @@ MixtureDensity mixture_of_plain_densities(const Distribution& mixture, Expr x) {
   return result;
 }
 
+/// A cell may hold a row's weight at zero, and the logarithm's slope there must not reach the sums.
+Expr log_of_weight(Expr weight) {
+  if (weight->domain == whole || weight->op == Op::logistic) return log(weight);
+  return where(weight, log(weight), log(weight.constant(0)));
+}
+
+/// log2(weight * density) of one component. A mixture gives one for each of its own, since as a
+/// whole it may have no density at a row, and then its shares are undefined.
+std::vector<Expr> levels_of(const Distribution& component, Expr x, Expr log_weight) {
+  if (component.family != nullptr) {
+    return {weighted_log_density(component, x, log_weight, log2e, false)};
+  }
+  std::vector<Expr> levels;
+  for (std::size_t k = 0; k < component.components.size(); ++k) {
+    const Expr inner = log_weight + log_of_weight(component.weights[k]);
+    std::ranges::copy(levels_of(component.components[k], x, inner), std::back_inserter(levels));
+  }
+  return levels;
+}
+
 MixtureDensity mixture_density(const Distribution& mixture, Expr x) {
   if (std::ranges::all_of(mixture.components, [](const Distribution& component) {
         return component.family != nullptr && component.family->weighted_density != nullptr;
@@ -90,21 +105,24 @@ MixtureDensity mixture_density(const Distribution& mixture, Expr x) {
     return mixture_of_plain_densities(mixture, x);
   }
   std::vector<Expr> levels;
-  levels.reserve(mixture.components.size());
+  std::vector<std::size_t> owners;
   for (std::size_t k = 0; k < mixture.components.size(); ++k) {
-    levels.push_back(
-        weighted_log_density(mixture.components[k], x, mixture.weights[k], log2e, false));
+    const auto own = levels_of(mixture.components[k], x, log_of_weight(mixture.weights[k]));
+    levels.insert(levels.end(), own.begin(), own.end());
+    owners.resize(levels.size(), k);
   }
   const Expr bits = x.graph->make(Op::mixture, levels);
-  MixtureDensity result{ln2 * bits, {}};
-  for (int k = 0; k < std::ssize(levels); ++k) {
-    result.shares.push_back(x.graph->make(Op::share, {bits}, k));
+  MixtureDensity result{ln2 * bits, std::vector(mixture.components.size(), x.constant(0))};
+  for (int level = 0; level < std::ssize(levels); ++level) {
+    Expr& share = result.shares[owners[level]];
+    share = share + x.graph->make(Op::share, {bits}, level);
   }
   return result;
 }
 
 Expr log_density(const Distribution& distribution, Expr x, bool known_inside) {
-  return weighted_log_density(distribution, x, x.constant(1), 1, known_inside);
+  if (distribution.family == nullptr) return mixture_density(distribution, x).log_density;
+  return weighted_log_density(distribution, x, x.constant(0), 1, known_inside);
 }
 
 /// The range that a prior's coordinate is mapped onto.
