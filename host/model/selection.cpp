@@ -107,9 +107,11 @@ class ValueChecker {
       : model_(model), selection_(selection), table_(*selection.table), constants_(constants) {}
 
   void check_finite(Expr node, Expr needed) {
-    if (node->varies || constants_(node).allFinite()) return;
-    const Expr holds = less(fabs(node), std::numeric_limits<double>::infinity());
-    const auto failure = first_failure(where(needed, holds, node.constant(1)));
+    if (node->varies) return;
+    // Made whatever the cells hold: generated code names nodes by number, and suits every table.
+    const Expr finite = less(fabs(node), std::numeric_limits<double>::infinity());
+    const Expr holds = where(needed, finite, node.constant(1));
+    const auto failure = constants_(node).allFinite() ? std::nullopt : first_failure(holds);
     if (!failure) return;
     if (node->op == Op::column) {
       const std::size_t row = selection_.rows[failure->item];
@@ -120,8 +122,9 @@ class ValueChecker {
                 fmt::format("{} is not a finite number", model_.quote(node->span)));
   }
 
-  void check_constant_within_groups(Expr node) {
-    if (const auto failure = first_failure(equal(node.input(0), node))) {
+  void check_constant_within_groups(Expr node, Expr needed) {
+    const Expr holds = where(needed, equal(node.input(0), node), node.constant(1));
+    if (const auto failure = first_failure(holds)) {
       const Column& column =
           table_.columns()[model_.grouping_columns[node->domain - first_grouping]];
       throw fault(node.input(0), *failure, node->span,
@@ -269,7 +272,7 @@ void check_values(const Specification& model, const Selection& selection, Interp
   for (const auto& [id, when] : needs(model, true)) {
     const Expr node = model.graph->at(id);
     checker.check_finite(node, when);
-    if (node->op == Op::group_value) checker.check_constant_within_groups(node);
+    if (node->op == Op::group_value) checker.check_constant_within_groups(node, when);
   }
   for (const Unknown& unknown : model.unknowns) checker.check_arguments(unknown.prior);
   for (const Observation& observation : model.observations) {
