@@ -1,6 +1,7 @@
 #include "host/model/symmetry.hpp"
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <set>
 
@@ -23,6 +24,39 @@ void pair_parameters(Expr a, Expr b, Pairs& pairs) {
     if (x->op == Op::parameter) pairs.emplace(x->index, y->index);
     for (std::size_t i = 0; i < x->inputs.size(); ++i) pending.emplace_back(x.input(i), y.input(i));
   }
+}
+
+/// The steps and corners in the likelihood. What holds at a random point on one side of them need
+/// not hold on the other.
+std::vector<Expr> thresholds_of(const Specification& model) {
+  std::vector<Expr> roots;
+  for (const Observation& observation : model.observations) {
+    std::ranges::copy(observation.distribution.expressions(), std::back_inserter(roots));
+  }
+  constexpr std::array piecewise{Op::less,    Op::less_equal, Op::minimum,
+                                 Op::maximum, Op::floor,      Op::ceil};
+  std::vector<Expr> thresholds;
+  for (const int id : model.graph->closure(roots)) {
+    const Expr node = model.graph->at(id);
+    if (node->varies && std::ranges::count(piecewise, node->op) > 0) thresholds.push_back(node);
+  }
+  return thresholds;
+}
+
+/// Whether each threshold has a counterpart that gets the same inputs after a swap.
+bool thresholds_match(const std::vector<Expr>& thresholds, Interpreter& before,
+                      Interpreter& after) {
+  return std::ranges::all_of(thresholds, [&](Expr x) {
+    return std::ranges::any_of(thresholds, [&](Expr y) {
+      const auto same = [&](std::size_t i, std::size_t j) {
+        return agree(before(x.input(i)), after(y.input(j)));
+      };
+      const std::size_t last = x->inputs.size() - 1;
+      const bool commutes = x->op == Op::minimum || x->op == Op::maximum;
+      return x->op == y->op &&
+             ((same(0, 0) && same(last, last)) || (commutes && same(0, 1) && same(1, 0)));
+    });
+  });
 }
 
 class ExchangeFinder {
@@ -122,6 +156,7 @@ class ExchangeFinder {
         return false;
       }
     }
+    if (!thresholds_match(thresholds_of(model_), before, after)) return false;
     return std::ranges::all_of(model_.observations, [&](const Observation& other) {
       const std::vector<Expr> expressions = other.distribution.expressions();
       return &other == &observation_ || match(expressions, expressions);
