@@ -109,6 +109,11 @@ KILOCHAIN_FN bool any(Mask<T> mask) {
 KILOCHAIN_LIBRARY_FUNCTIONS(KILOCHAIN_FORWARD)
 #undef KILOCHAIN_FORWARD
 
+/// xsimd 8's float32 lgamma spoils the other lanes when one lies between 0.75 and 1.25.
+KILOCHAIN_FN Pack<float> lgamma(Pack<float> x) {
+  return convert<Pack<float>>(lgamma(convert<Pack<double>>(x)));
+}
+
 template <class T>
 KILOCHAIN_FN Pack<T> atan2(Pack<T> y, Pack<T> x) {
   KILOCHAIN_BY_PART(Pack<T>, xsimd::atan2(y.part[i], x.part[i]));
