@@ -4,13 +4,12 @@
 #include <fmt/core.h>
 
 #include <cstddef>
-#include <nlohmann/json.hpp>
 #include <vector>
+
+#include "host/report/json_object.hpp"
 
 namespace kilochain {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 /// An object with a key for each item's name. Appends, as inserting would search every earlier key.
 template <class Item, class Function>
@@ -27,10 +26,6 @@ Json quantiles_json(const Estimate& estimate) {
     quantiles[fmt::format("{:g}", quantile_percents[i])] = estimate.quantiles[i];
   }
   return quantiles;
-}
-
-Json estimate_json(const Estimate& estimate) {
-  return {{"mean", estimate.mean}, {"sd", estimate.sd}, {"quantiles", quantiles_json(estimate)}};
 }
 
 Json parameter_json(const Parameter& parameter) {
@@ -96,7 +91,11 @@ Json sampling_json(const Sampling& sampling) {
 
 }  // namespace
 
-std::string summary_json(const Result& result) {
+Json estimate_json(const Estimate& estimate) {
+  return {{"mean", estimate.mean}, {"sd", estimate.sd}, {"quantiles", quantiles_json(estimate)}};
+}
+
+Json fit_json(const Result& result) {
   Json json{
       {"rows", rows_json(result.rows)},
       {"device", result.sampling.device},
@@ -114,8 +113,14 @@ std::string summary_json(const Result& result) {
   }
   if (!result.components.empty()) json["components"] = components_json(result);
   if (!result.modes.empty()) json["modes"] = modes_json(result);
+  return json;
+}
+
+std::string json_text(const Json& json) {
   // The library writes null for NaN and the infinities.
   return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
+
+std::string summary_json(const Result& result) { return json_text(fit_json(result)); }
 
 }  // namespace kilochain

@@ -7,7 +7,6 @@
 #include <system_error>
 #include <utility>
 
-#include "host/report/json.hpp"
 #include "host/report/rows_csv.hpp"
 #include "kilochain/error.hpp"
 
@@ -52,7 +51,7 @@ OutputFolder::OutputFolder(fs::path path, Existing existing)
   }
 }
 
-void OutputFolder::write(const Result& result, const Table& table) const {
+void OutputFolder::write(std::string_view json, const Result& result, const Table& table) const {
   std::error_code error;
   fs::create_directories(path_, error);
   if (error) throw std::system_error(error, "cannot create the folder " + path_.string());
@@ -61,7 +60,7 @@ void OutputFolder::write(const Result& result, const Table& table) const {
   write_rows_csv(result, table, [&rows](std::string_view text) { rows.write(text); });
   rows.finish();
   StagedFile summary(path_ / summary_name);
-  summary.write(summary_json(result));
+  summary.write(json);
   summary.finish();
 
   rows.publish(existing_);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 #include "host/report/staged_file.hpp"
 #include "kilochain/result.hpp"
@@ -15,9 +16,9 @@ class OutputFolder {
   /// be called before the work.
   OutputFolder(std::filesystem::path path, Existing existing);
 
-  /// Creates the folder, summary.json and rows.csv. Neither file appears until both are complete.
-  /// Throws std::system_error on failure.
-  void write(const Result& result, const Table& table) const;
+  /// Creates the folder, summary.json from `json` and rows.csv from `result`. Neither file appears
+  /// until both are complete. Throws std::system_error on failure.
+  void write(std::string_view json, const Result& result, const Table& table) const;
 
  private:
   std::filesystem::path path_;

@@ -192,7 +192,7 @@ TEST(OutputFolder, AppearsOnlyWhenWritten) {
   const Scratch scratch;
   const OutputFolder folder(scratch / "runs/first/", Existing::keep);
   EXPECT_THAT(scratch.list(""), IsEmpty());
-  folder.write(mixture(), planets());
+  folder.write(summary_json(mixture()), mixture(), planets());
   EXPECT_THAT(scratch.list("runs/first"), UnorderedElementsAre("summary.json", "rows.csv"));
   EXPECT_EQ(scratch.read("runs/first/summary.json"), summary_json(mixture()));
   EXPECT_EQ(scratch.read("runs/first/rows.csv"), csv(mixture(), planets()));
@@ -203,9 +203,11 @@ TEST(OutputFolder, ReplacesFilesOnlyWhenAsked) {
   const OutputFolder checked_earlier(scratch / "", Existing::keep);
   scratch.write("rows.csv", "earlier");
   EXPECT_THROW(OutputFolder(scratch / "", Existing::keep), InputError);
-  EXPECT_THROW(checked_earlier.write(mixture(), planets()), std::system_error);
+  EXPECT_THROW(checked_earlier.write(summary_json(mixture()), mixture(), planets()),
+               std::system_error);
   EXPECT_EQ(scratch.read("rows.csv"), "earlier");
-  OutputFolder(scratch / "", Existing::replace).write(mixture(), planets());
+  OutputFolder(scratch / "", Existing::replace)
+      .write(summary_json(mixture()), mixture(), planets());
   EXPECT_THAT(scratch.read("rows.csv"), StartsWith("row,"));
 }
 
@@ -238,7 +240,8 @@ TEST(OutputFolder, LeavesEarlierFilesWhenSpaceRunsOut) {
   scratch.write("rows.csv", "earlier");
   const auto write = [&scratch] {
     const FileSizeLimit room_for_rows_alone(200);
-    OutputFolder(scratch / "", Existing::replace).write(mixture(), planets());
+    OutputFolder(scratch / "", Existing::replace)
+        .write(summary_json(mixture()), mixture(), planets());
   };
   EXPECT_THAT(write,
               ThrowsMessage<std::system_error>(ContainsRegex("cannot write .*summary.json: .")));

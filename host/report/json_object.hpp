@@ -1,0 +1,22 @@
+// The pieces from which a command that runs several fits builds its JSON.
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "kilochain/result.hpp"
+
+namespace kilochain {
+
+using Json = nlohmann::ordered_json;
+
+/// {"mean", "sd", "quantiles"}.
+Json estimate_json(const Estimate& estimate);
+
+/// The object that summary_json writes.
+Json fit_json(const Result& result);
+
+/// The object and a newline, written by the rules of summary_json.
+std::string json_text(const Json& json);
+
+}  // namespace kilochain
