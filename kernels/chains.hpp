@@ -14,7 +14,7 @@ namespace kilochain::kernels {
 struct Tuning {
   StudentMixture metric;
   StudentMixture proposal;
-  double temperature;  ///< the power of the likelihood, from 0 to 1
+  double temperature;  ///< the power of the likelihood
   double step_size;
   double short_step_share;  ///< how often a trajectory takes much shorter steps
 };

@@ -85,6 +85,8 @@ void add_sampling_options(CLI::App& parser, Options& options) {
       ->type_name("METHOD");
   parser.add_flag_callback(
       "--no-relabel", [&] { options.relabel = false; }, "Report mixture parameters as drawn");
+  parser.add_flag("--criteria", options.criteria, "Find the maximum likelihood, AIC and BIC");
+  parser.add_flag("--loo", options.loo, "Cross-validate, leaving out one row at a time");
 }
 
 void add_output_options(CLI::App& parser, FittingArguments& arguments) {

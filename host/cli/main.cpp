@@ -23,6 +23,7 @@ namespace {
 
 constexpr const char* footer = R"(Examples:
   kilochain fit data/planets.csv data/planets.model
+  kilochain compare data/pendulum.csv data/pendulum.model data/pendulum_normal.model
   kilochain fit --help
 
 Exit status:
@@ -64,7 +65,7 @@ Status run(int argc, const char* const* argv) {
                            "Print the version and exit");
   program.footer(footer);
   program.require_subcommand(0, 1);
-  const std::array commands{add_fit_command(program)};
+  const std::array commands{add_fit_command(program), add_compare_command(program)};
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& outcome) {

@@ -31,6 +31,11 @@ void check(const Options& options) {
 }  // namespace
 
 Result fit(const Table& table, const ModelText& model, const Options& options) {
+  return fit_rows(table, model, options, {});
+}
+
+Result fit_rows(const Table& table, const ModelText& model, const Options& options,
+                const model::RowChoice& rows) {
   check(options);
   const auto open_device = [&](const std::string& source, double work) {
     const bool gpu =
@@ -40,7 +45,7 @@ Result fit(const Table& table, const ModelText& model, const Options& options) {
   };
   const int cores = tbb::info::default_concurrency();
   tbb::task_arena threads(options.threads > 0 ? std::min(options.threads, cores) : cores);
-  return threads.execute([&] { return fit_on(open_device, table, model, options); });
+  return threads.execute([&] { return fit_on(open_device, table, model, options, rows); });
 }
 
 }  // namespace kilochain

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "host/criteria/loo.hpp"
+#include "host/criteria/maximum.hpp"
 #include "host/evidence/estimate.hpp"
 #include "host/fit/digest.hpp"
 #include "host/fit/verdict.hpp"
@@ -57,6 +59,7 @@ class Run {
     result.sampling = describe(target_, sampler_, sampled_.draws);
     result.interrupted = sampled_.interrupted;
     if (target_.options().evidence != EvidenceMethod::none) weigh(result);
+    if (!result.interrupted) score(result);
     result.sampling.evaluations = target_.evaluations();
     digest_->classify(target_, packed_row_of, sampler_.precision().single, result);
     result.modes = digest_->modes(sampler_.tuning().metric, sampled_.draws);
@@ -94,6 +97,16 @@ class Run {
     }
   }
 
+  void score(Result& result) {
+    const Options& options = target_.options();
+    try {
+      if (options.criteria) result.criteria = find_criteria(posterior(), model_, verdict_.cautions);
+      if (options.loo) result.loo = cross_validate(posterior(), model_, verdict_.cautions);
+    } catch (const Interrupted&) {
+      result.interrupted = sampled_.interrupted = true;
+    }
+  }
+
   Target& target_;
   model::TableModel& model_;
   Exploration found_;
@@ -121,9 +134,9 @@ Result infer(Device& device, model::TableModel& model, const Options& options) {
 }  // namespace
 
 Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText& text,
-              const Options& options) {
+              const Options& options, const model::RowChoice& rows) {
   const Stopwatch whole_fit;
-  model::TableModel model(text, table);
+  model::TableModel model(text, table, rows);
 
   check_evidence_method(options.evidence, model.dimension());
   if (options.progress && !options.progress({"compiling", 0})) throw Interrupted();

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "host/backend/device.hpp"
+#include "host/model/row_choice.hpp"
 #include "kilochain/fit.hpp"
 
 namespace kilochain {
@@ -13,6 +14,10 @@ namespace kilochain {
 using OpenDevice = std::function<std::unique_ptr<Device>(const std::string& source, double work)>;
 
 Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText& text,
-              const Options& options);
+              const Options& options, const model::RowChoice& rows = {});
+
+/// `fit`, on some of the rows.
+Result fit_rows(const Table& table, const ModelText& model, const Options& options,
+                const model::RowChoice& rows);
 
 }  // namespace kilochain

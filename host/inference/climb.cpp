@@ -22,13 +22,19 @@ bool done(const Eigen::MatrixXd& state, const Eigen::ArrayXd& heights,
           resting.select(heights, -1e300).maxCoeff() > rising.select(heights, -1e300).minCoeff());
 }
 
+Eigen::ArrayXd heights_of(const Evaluated& points, double temperature) {
+  const Eigen::ArrayXd plain = points.log_density();
+  return plain.isFinite().select(plain + (temperature - 1) * points.log_likelihood(), plain);
+}
+
 }  // namespace
 
 std::vector<Summit> climb(Target& target, Extent extent, bool single_precision,
-                          const Points& starts, const Eigen::VectorXd& scale) {
+                          const Points& starts, const Eigen::VectorXd& scale, double temperature) {
   const int d = target.dimension();
   Population climbers(target, extent, static_cast<int>(starts.rows()));
   climbers.use_single_precision(single_precision);
+  if (temperature != 1) climbers.tune({Tuning{.metric = {}, .temperature = temperature}});
   MatrixBuffer state(target.device(), ClimbRows{d}.size(), climbers.count());
   Eigen::MatrixXd initial = Eigen::MatrixXd::Zero(climbers.count(), ClimbRows::diagonal + d);
   initial.col(ClimbRows::reach).setConstant(0.25);
@@ -48,14 +54,15 @@ std::vector<Summit> climb(Target& target, Extent extent, bool single_precision,
       climbers.queue(kernels::Climb{state.view(), inverse_scale.data(), false});
     }
     climbers.run();
-    const Eigen::ArrayXd before = reached.log_density();
+    const Eigen::ArrayXd before = heights_of(reached, temperature);
     reached = climbers.current();
-    if (done(state.download(0, ClimbRows::gain + 1), reached.log_density(), before)) break;
+    if (done(state.download(0, ClimbRows::gain + 1), heights_of(reached, temperature), before))
+      break;
     target.report_or_stop("searching", 0);
   }
 
   const Points positions = reached.positions();
-  const Eigen::ArrayXd heights = reached.log_density();
+  const Eigen::ArrayXd heights = heights_of(reached, temperature);
   const Eigen::MatrixXd scales = state.download(ClimbRows::diagonal, d).cwiseSqrt();
   const Eigen::MatrixXd gains = state.download(ClimbRows::gain, 1);
   std::vector<Summit> summits;

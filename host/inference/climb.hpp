@@ -16,7 +16,9 @@ struct Summit {
 };
 
 /// Highest first; starts of zero density are left out. `scale` is how far a first step may go.
+/// The density is the prior times the likelihood to the power `temperature`.
 std::vector<Summit> climb(Target& target, Extent extent, bool single_precision,
-                          const Points& starts, const Eigen::VectorXd& scale);
+                          const Points& starts, const Eigen::VectorXd& scale,
+                          double temperature = 1);
 
 }  // namespace kilochain

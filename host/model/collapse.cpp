@@ -47,7 +47,7 @@ Eigen::VectorXd prior_rise(TableModel& model, const Bump& bump, ParameterValues 
 
 }  // namespace
 
-std::vector<std::string> find_collapses(TableModel& model, const Points& points) {
+std::vector<std::string> find_collapses(TableModel& model, const Points& points, Unbounded what) {
   const Index count = points.rows();
   const std::vector<Bump> bumps = bumps_of(model.specification());
   std::vector<std::string> causes(count);
@@ -77,7 +77,10 @@ std::vector<std::string> find_collapses(TableModel& model, const Points& points)
       if (rise.size() == 0) rise = prior_rise(model, bump, values);
       const auto [row, copies] = held[b][i];
       const auto power = static_cast<double>(bump.location->varies ? copies - 1 : copies);
-      if (!(power * std::numbers::ln10 + rise(i) > -0.01)) continue;
+      const bool unbounded = what == Unbounded::likelihood
+                                 ? std::isfinite(rise(i))
+                                 : power * std::numbers::ln10 + rise(i) > -0.01;
+      if (!unbounded) continue;
       const Selection& selection = model.selection();
       causes[i] = fmt::format(
           "The distribution at {} has collapsed onto the value {}, which {} (first at {}); the "

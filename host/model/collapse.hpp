@@ -1,6 +1,7 @@
 // Recognises a component that has collapsed onto one value of the data.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -8,7 +9,12 @@
 
 namespace kilochain::model {
 
+/// What grows without limit. Any prior that lets a scale reach zero leaves the likelihood
+/// unbounded.
+enum class Unbounded : std::uint8_t { posterior, likelihood };
+
 /// See Model::collapses.
-std::vector<std::string> find_collapses(TableModel& model, const Points& points);
+std::vector<std::string> find_collapses(TableModel& model, const Points& points,
+                                        Unbounded what = Unbounded::posterior);
 
 }  // namespace kilochain::model

@@ -130,6 +130,14 @@ int Selection::size(Domain domain) const {
                                             : groupings[domain - first_grouping].labels.size());
 }
 
+Selection Selection::prefix(std::size_t count) const {
+  Selection first = *this;
+  first.prefix_of = std::make_shared<const Selection>(*this);
+  first.rows.resize(count);
+  for (Grouping& grouping : first.groupings) grouping.of_row.resize(count);
+  return first;
+}
+
 Interpreter Interpreter::for_draws() {
   Interpreter child(*selection_);
   child.constants_ = this;
@@ -163,6 +171,9 @@ Values Interpreter::operator()(Expr node, Index draws, Index items) {
 
 Values Interpreter::compute(Expr node) {
   if (node->inputs.empty()) return leaf(*node.operator->());
+  if (selection_->prefix_of && (is_column_statistic(node->op) || node->op == Op::group_value)) {
+    return Interpreter(*selection_->prefix_of)(node);
+  }
   if (is_column_statistic(node->op)) {
     return single_value(column_statistic(node->op, (*this)(node.input(0))));
   }

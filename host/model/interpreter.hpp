@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,8 +28,11 @@ struct Selection {
   std::vector<std::size_t> rows{};
   std::vector<Grouping> groupings{};
   std::vector<int> labelled_groups{};  ///< the group of each of Specification::labels
+  /// For a prefix, all the rows. Groups, and statistics such as mean(x), are still theirs.
+  std::shared_ptr<const Selection> prefix_of{};
 
   int size(Domain domain) const;
+  Selection prefix(std::size_t count) const;
 };
 
 class Interpreter {

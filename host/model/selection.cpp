@@ -230,7 +230,7 @@ class ValueChecker {
 
 }  // namespace
 
-SelectedRows select_rows(const Specification& model, const Table& table) {
+SelectedRows select_rows(const Specification& model, const Table& table, const RowChoice& choice) {
   Graph& graph = *model.graph;
   std::map<std::size_t, Expr> needed_columns;
   for (const std::size_t column : model.grouping_columns) needed_columns[column] = graph.literal(1);
@@ -249,6 +249,7 @@ SelectedRows select_rows(const Specification& model, const Table& table) {
       unusable += blank;
     }
   }
+  for (const std::size_t row : choice.excluded) unusable(static_cast<Index>(row)) = 1;
   std::vector<std::size_t> used = result.selection.rows;
   std::erase_if(used, [&](std::size_t row) { return unusable(static_cast<Index>(row)) != 0; });
   if (used.empty()) {
@@ -260,7 +261,8 @@ SelectedRows select_rows(const Specification& model, const Table& table) {
     }
     throw InputError(fmt::format("{}: the table {}", table.name(), reason));
   }
-  if (!result.blanks.empty()) result.selection = selection_of(model, table, std::move(used));
+  if (unusable.any()) result.selection = selection_of(model, table, std::move(used));
+  if (choice.prefix) result.selection = result.selection.prefix(*choice.prefix);
   return result;
 }
 

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "host/model/interpreter.hpp"
+#include "host/model/row_choice.hpp"
 #include "host/model/specification.hpp"
 #include "kilochain/result.hpp"
 
@@ -15,7 +16,8 @@ struct SelectedRows {
 };
 
 /// Skips the rows in which a needed cell is blank. Throws InputError if none is left.
-SelectedRows select_rows(const Specification& model, const Table& table);
+SelectedRows select_rows(const Specification& model, const Table& table,
+                         const RowChoice& choice = {});
 
 /// Throws InputError, naming line and column, for text where a number is needed, a result that is
 /// not finite, or a value that its distribution does not allow.

@@ -35,8 +35,10 @@ void collect_mixtures(const Distribution& distribution,
 
 }  // namespace
 
-TableModel::TableModel(const ModelText& text, const Table& table)
-    : model_(specify(text, table)), rows_(select_rows(model_, table)), constants_(rows_.selection) {
+TableModel::TableModel(const ModelText& text, const Table& table, const RowChoice& choice)
+    : model_(specify(text, table)),
+      rows_(select_rows(model_, table, choice)),
+      constants_(rows_.selection) {
   check_values(model_, selection(), constants_);
   exchanges_ = find_exchanges(model_, selection(), constants_);
   const Stopwatch translation;

@@ -42,14 +42,6 @@ Json parameter_json(const Parameter& parameter) {
           {"derived", parameter.derived}};
 }
 
-Json rows_json(const Rows& rows) {
-  Json json{{"used", rows.used.size()}, {"skipped", rows.skipped}};
-  if (!rows.blanks.empty()) {
-    json["blank"] = by_name(rows.blanks, [](const BlankColumn& blank) { return blank.rows; });
-  }
-  return json;
-}
-
 Json components_json(const Result& result) {
   const auto argument_json = [](const NamedEstimate& named) {
     return estimate_json(named.estimate);
@@ -89,7 +81,40 @@ Json sampling_json(const Sampling& sampling) {
           {"jump_acceptance", sampling.jump_acceptance}};
 }
 
+Json criteria_json(const Criteria& criteria) {
+  return {{"max_log_likelihood", criteria.max_log_likelihood},
+          {"free_parameters", criteria.free_parameters},
+          {"aic", criteria.aic},
+          {"bic", criteria.bic}};
+}
+
+Json loo_json(const Loo& loo) {
+  Json worst = Json::array();
+  for (const auto& [row, k] : loo.worst) worst.push_back({{"row", row}, {"k", k}});
+  return {{"elpd", uncertain_json(loo.elpd)},
+          {"p_loo", loo.p_loo},
+          {"draws", loo.draws},
+          {"pareto_k",
+           {{"limit", loo.k_limit},
+            {"good", loo.good},
+            {"bad", loo.bad},
+            {"very_bad", loo.very_bad},
+            {"worst", worst}}}};
+}
+
 }  // namespace
+
+Json uncertain_json(const Uncertain& number) {
+  return {{"value", number.value}, {"error", number.error}};
+}
+
+Json rows_json(const Rows& rows) {
+  Json json{{"used", rows.used.size()}, {"skipped", rows.skipped}};
+  if (!rows.blanks.empty()) {
+    json["blank"] = by_name(rows.blanks, [](const BlankColumn& blank) { return blank.rows; });
+  }
+  return json;
+}
 
 Json estimate_json(const Estimate& estimate) {
   return {{"mean", estimate.mean}, {"sd", estimate.sd}, {"quantiles", quantiles_json(estimate)}};
@@ -111,6 +136,8 @@ Json fit_json(const Result& result) {
                             {"error", evidence->value ? Json(evidence->error) : Json()},
                             {"method", evidence->method}};
   }
+  if (result.criteria) json["criteria"] = criteria_json(*result.criteria);
+  if (result.loo) json["loo"] = loo_json(*result.loo);
   if (!result.components.empty()) json["components"] = components_json(result);
   if (!result.modes.empty()) json["modes"] = modes_json(result);
   return json;

@@ -10,6 +10,12 @@ namespace kilochain {
 
 using Json = nlohmann::ordered_json;
 
+/// {"value", "error"}.
+Json uncertain_json(const Uncertain& number);
+
+/// {"used", "skipped", "blank"}.
+Json rows_json(const Rows& rows);
+
 /// {"mean", "sd", "quantiles"}.
 Json estimate_json(const Estimate& estimate);
 

@@ -25,6 +25,9 @@ class Digits {
 /// "2459000.123450 ± 0.000010", "9.80e-06 ± 2.5e-07", or the value alone if the error is zero.
 std::string with_error(double value, double error);
 
+/// "62.9%", "<0.1%".
+std::string percent(double fraction);
+
 /// "1,234,567".
 std::string with_commas(std::uint64_t count);
 

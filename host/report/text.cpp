@@ -19,12 +19,6 @@ namespace {
 /// More columns than this would not fit a terminal. The JSON lists every mode.
 constexpr std::size_t most_modes_shown = 6;
 
-std::string percent(double fraction) {
-  if (fraction > 0 && fraction < 0.0005) return "<0.1%";
-  if (fraction < 1 && fraction >= 0.9995) return ">99.9%";
-  return fmt::format("{:.1f}%", 100 * fraction);
-}
-
 std::string ess_text(double ess) {
   return std::isfinite(ess) ? with_commas(static_cast<std::uint64_t>(std::max(ess, 0.0))) : "-";
 }
@@ -32,18 +26,6 @@ std::string ess_text(double ess) {
 std::string rhat_text(double rhat) {
   if (std::isnan(rhat)) return "-";
   return rhat < 100 ? fmt::format("{:.3f}", rhat) : ">100";
-}
-
-std::string rows_section(const Rows& rows, const Table& table) {
-  std::string text =
-      fmt::format("{}: {} used", printable(table.name()), counted(rows.used.size(), "row"));
-  if (rows.skipped > 0) text += fmt::format(", {} skipped", with_commas(rows.skipped));
-  text += '\n';
-  for (const BlankColumn& blank : rows.blanks) {
-    text +=
-        fmt::format("  '{}' is blank in {}\n", printable(blank.name), counted(blank.rows, "row"));
-  }
-  return text;
 }
 
 /// Heavy tails inflate the sd, whose digits would then round the quantiles away.
@@ -129,10 +111,25 @@ std::string evidence_section(const std::optional<LogEvidence>& evidence) {
                      digits(evidence->error), evidence->method);
 }
 
-std::string warnings_section(const std::vector<std::string>& warnings) {
-  std::string text;
-  for (const std::string& warning : warnings)
-    text += fmt::format("Warning: {}\n", printable(warning));
+std::string criteria_section(const std::optional<Criteria>& criteria) {
+  if (!criteria || std::isnan(criteria->max_log_likelihood)) return "";
+  return fmt::format("Maximum likelihood: ln L = {:.3f} with {}; AIC {:.2f}, BIC {:.2f}.\n",
+                     criteria->max_log_likelihood,
+                     counted(criteria->free_parameters, "free parameter"), criteria->aic,
+                     criteria->bic);
+}
+
+std::string loo_section(const std::optional<Loo>& loo, const Table& table) {
+  if (!loo) return "";
+  std::string text = fmt::format(
+      "Leave-one-out: elpd = {}, p_loo = {:.1f}.\n"
+      "  Pareto k is good (up to {:.2f}) in {}, bad in {}, and very bad (over 1) in {}.\n",
+      with_error(loo->elpd.value, loo->elpd.error), loo->p_loo, loo->k_limit,
+      counted(loo->good, "row"), with_commas(loo->bad), with_commas(loo->very_bad));
+  for (const auto& [row, k] : loo->worst) {
+    text += fmt::format("  k = {:.2f} at {}\n", k, printable(table.place(row)));
+    if (k <= loo->k_limit) break;
+  }
   return text;
 }
 
@@ -165,11 +162,31 @@ std::string closing_section(const Result& result) {
 
 }  // namespace
 
+std::string rows_section(const Rows& rows, const Table& table) {
+  std::string text =
+      fmt::format("{}: {} used", printable(table.name()), counted(rows.used.size(), "row"));
+  if (rows.skipped > 0) text += fmt::format(", {} skipped", with_commas(rows.skipped));
+  text += '\n';
+  for (const BlankColumn& blank : rows.blanks) {
+    text +=
+        fmt::format("  '{}' is blank in {}\n", printable(blank.name), counted(blank.rows, "row"));
+  }
+  return text;
+}
+
+std::string warnings_section(const std::vector<std::string>& warnings) {
+  std::string text;
+  for (const std::string& warning : warnings)
+    text += fmt::format("Warning: {}\n", printable(warning));
+  return text;
+}
+
 std::string summary_text(const Result& result, const Table& table) {
   std::string text = rows_section(result.rows, table);
   for (const std::string& section :
        {parameters_section(result.parameters), modes_section(result), components_section(result),
         relabelling_section(result), evidence_section(result.log_evidence),
+        criteria_section(result.criteria), loo_section(result.loo, table),
         warnings_section(result.warnings), closing_section(result)}) {
     if (!section.empty()) text.append("\n").append(section);
   }

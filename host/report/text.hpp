@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "kilochain/result.hpp"
 #include "kilochain/table.hpp"
@@ -10,5 +11,9 @@ namespace kilochain {
 
 /// Rows, parameters, components, modes, warnings and a verdict. Ends with a newline.
 std::string summary_text(const Result& result, const Table& table);
+
+/// Two of its sections, which other summaries share.
+std::string rows_section(const Rows& rows, const Table& table);
+std::string warnings_section(const std::vector<std::string>& warnings);
 
 }  // namespace kilochain

@@ -52,6 +52,8 @@ struct Options {
   int chains = 0;   ///< 0 suits the device and the table; otherwise rounded up to a multiple of 32
   bool relabel = true;
   EvidenceMethod evidence = EvidenceMethod::automatic;
+  bool criteria = false;  ///< whether to find the maximum likelihood, AIC and BIC
+  bool loo = false;       ///< whether to cross-validate, leaving out one row at a time
   /// Called often, on the caller's thread. Returning false stops the run.
   std::function<bool(const Progress&)> progress;
 };

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -94,6 +95,38 @@ struct LogEvidence {
   std::string method;
 };
 
+/// A number and its standard error. Both are NaN if it is not known.
+struct Uncertain {
+  double value = std::numeric_limits<double>::quiet_NaN();
+  double error = std::numeric_limits<double>::quiet_NaN();
+};
+
+/// Penalised maximum likelihoods, on the scale of -2 ln L. NaN if the likelihood has no maximum.
+struct Criteria {
+  double max_log_likelihood = 0;
+  int free_parameters = 0;
+  double aic = 0;
+  double bic = 0;
+};
+
+struct InfluentialRow {
+  std::size_t row = 0;  ///< an index into the table
+  double pareto_k = 0;
+};
+
+/// Leave-one-out cross-validation, by Pareto-smoothed importance sampling.
+struct Loo {
+  Uncertain elpd;    ///< the sum of `pointwise`, with the error that the rows' scatter implies
+  double p_loo = 0;  ///< the effective number of parameters
+  std::vector<double> pointwise;  ///< each used row's log density, given all the others
+  int draws = 0;
+  double k_limit = 0;        ///< the largest Pareto k at which a row's estimate is reliable
+  std::size_t good = 0;      ///< rows with k up to that limit
+  std::size_t bad = 0;       ///< above it, and up to 1
+  std::size_t very_bad = 0;  ///< above 1
+  std::vector<InfluentialRow> worst;  ///< a few, largest k first
+};
+
 struct Seconds {
   double compile = 0;
   double inference = 0;
@@ -104,6 +137,8 @@ struct Result {
   std::vector<Component> components;        ///< empty unless the model observes a mixture
   std::vector<Mode> modes;                  ///< heaviest first; empty unless there are several
   std::optional<LogEvidence> log_evidence;  ///< nothing if it was not asked for
+  std::optional<Criteria> criteria;         ///< likewise
+  std::optional<Loo> loo;                   ///< likewise
   Rows rows;
   bool relabelled = false;  ///< whether parameters were permuted to one labelling of the mixture
   bool converged = false;

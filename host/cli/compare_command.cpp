@@ -1,0 +1,60 @@
+// kilochain compare DATA MODEL MODEL...
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "host/cli/command.hpp"
+#include "host/cli/fitting.hpp"
+#include "host/report/comparison.hpp"
+#include "kilochain/compare.hpp"
+
+namespace kilochain::cli {
+namespace {
+
+constexpr const char* examples =
+    R"(The models must observe the same columns, or one-to-one functions of them such as log(x).
+All are fitted to the rows that every one of them can use.
+
+Examples:
+  kilochain compare data/pendulum.csv data/pendulum.model data/pendulum_normal.model
+  kilochain compare data/pendulum.csv data/pendulum*.model --sequential --loo)";
+
+struct Arguments : FittingArguments {
+  std::vector<std::string> models;
+  bool sequential = false;
+};
+
+Status run(const Arguments& arguments) {
+  const std::optional<OutputFolder> folder = checked_folder(arguments);
+  std::vector<ModelText> models;
+  for (const std::string& path : arguments.models) models.push_back(read_model(path));
+  const Table table = read_table(arguments.data, arguments.reading);
+  const Comparison comparison = with_progress(arguments.options, [&](const Options& options) {
+    return compare(table, models, {options, arguments.sequential});
+  });
+  const Report report{.text = comparison_text(comparison, table),
+                      .json = comparison_json(comparison),
+                      .warnings = comparison.warnings,
+                      .rows_from = comparison.models[comparison.leader].fit,
+                      .trustworthy = comparison.resolved,
+                      .interrupted = comparison.interrupted};
+  return deliver(report, table, arguments, folder);
+}
+
+}  // namespace
+
+Command add_compare_command(CLI::App& program) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* parser =
+      program.add_subcommand("compare", "Weigh models of one table against each other");
+  add_fitting_options(*parser, *arguments);
+  parser->add_option("MODEL", arguments->models, "Two or more model files")
+      ->required()
+      ->type_name("");
+  parser->add_flag("--sequential", arguments->sequential, "Also give the odds as rows are added");
+  parser->footer(examples);
+  return {parser, [arguments] { return run(*arguments); }};
+}
+
+}  // namespace kilochain::cli

@@ -1,0 +1,174 @@
+// Streams the pointwise likelihoods through the interpreter, and reweights each row's draws.
+#include "host/criteria/loo.hpp"
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <algorithm>
+#include <atomic>
+#include <cmath>
+#include <limits>
+
+#include "host/criteria/pareto.hpp"
+#include "host/criteria/spread_draws.hpp"
+
+namespace kilochain {
+namespace {
+
+using Eigen::ArrayXd;
+using Eigen::Index;
+using model::Expr;
+using model::Values;
+
+/// Few enough that a node's values stay in the cache.
+constexpr Index chunk_rows = 8;
+constexpr std::size_t worst_rows_listed = 5;
+
+/// One row of n moves the posterior by about 1 / sqrt(n), so long tables need fewer draws.
+Index draws_for(Index rows) { return std::clamp<Index>(20'000'000 / rows, 1000, 16'000); }
+
+/// The log likelihood of all that is observed in a row.
+std::optional<Expr> row_term(const model::TableModel& model) {
+  const model::Specification& specification = model.specification();
+  std::vector<Expr> terms;
+  for (std::size_t i = 0; i < specification.observations.size(); ++i) {
+    if (specification.observations[i].domain() != model::per_row) continue;
+    terms.push_back(specification.graph->make(model::Op::gather, {model.posterior().pointwise[i]}));
+  }
+  return terms.empty() ? std::nullopt : std::optional(reduce(model::Op::add, terms));
+}
+
+/// Evaluates a node for all draws on a run of rows. What depends on the draw alone, or on the row
+/// alone, is computed once. Threads may share it.
+class ChunkedNode {
+ public:
+  ChunkedNode(model::TableModel& model, Expr node, const Points& points)
+      : selection_(model.selection()),
+        node_(node),
+        draws_(points.rows()),
+        shared_(model.at(points)) {
+    model::Graph& graph = *node.graph;
+    const auto is_input = [&](int id) {
+      return !graph[id].varies || graph[id].domain != model::per_row ||
+             graph[id].op == model::Op::gather;
+    };
+    for (const int id : graph.closure({node}, is_input)) {
+      const Expr input = graph.at(id);
+      if (is_input(id))
+        inputs_.push_back(
+            {input, &shared_(input->op == model::Op::gather ? input.input(0) : input)});
+    }
+  }
+
+  /// [draw][row]
+  Values operator()(Index first, Index count) const {
+    const auto rows = selection_.rows.begin() + first;
+    const model::Selection chunk{selection_.table, {rows, rows + count}};
+    model::Interpreter interpreter(chunk);
+    for (const Input& input : inputs_) interpreter.set(input.node, slice(input, first, count));
+    return interpreter(node_, draws_, count);
+  }
+
+ private:
+  struct Input {
+    Expr node;
+    const Values* values;  ///< for a gather, those of each group
+  };
+
+  Values slice(const Input& input, Index first, Index count) const {
+    if (input.node->domain == model::whole) return *input.values;
+    if (input.node->op != model::Op::gather) return input.values->middleCols(first, count);
+    const auto groups =
+        selection_.groupings[input.node.input(0)->domain - model::first_grouping].of_row.begin() +
+        first;
+    return (*input.values)(Eigen::all, std::vector(groups, groups + count));
+  }
+
+  const model::Selection& selection_;
+  Expr node_;
+  Index draws_;
+  model::Interpreter shared_;
+  std::vector<Input> inputs_;
+};
+
+struct RowScore {
+  double left_out;  ///< ln p(row | the other rows)
+  double left_in;   ///< ln p(row | all rows)
+  double pareto_k;
+};
+
+/// Dividing the posterior by the row's likelihood leaves the posterior without the row.
+RowScore score_row(const ArrayXd& log_likelihood) {
+  if (!log_likelihood.allFinite())
+    return {std::nan(""), std::nan(""), std::numeric_limits<double>::infinity()};
+  ArrayXd log_weights = -log_likelihood;
+  const double k = smooth_log_ratios(log_weights);
+  const auto log_total = [](const ArrayXd& terms) {
+    const double peak = terms.maxCoeff();
+    return peak + std::log((terms - peak).exp().sum());
+  };
+  return {log_total(log_weights + log_likelihood) - log_total(log_weights),
+          log_total(log_likelihood) - std::log(static_cast<double>(log_weights.size())), k};
+}
+
+std::vector<RowScore> score_rows(const ChunkedNode& term, Index rows, const Target& target) {
+  std::vector<RowScore> scores(rows);
+  std::atomic<Index> done = 0;
+  tbb::parallel_for(Index{0}, rows, chunk_rows, [&](Index first) {
+    const Values values = term(first, std::min(chunk_rows, rows - first));
+    for (Index i = 0; i < values.cols(); ++i) scores[first + i] = score_row(values.col(i));
+    target.report_or_stop("weighing",
+                          static_cast<double>(done += values.cols()) / static_cast<double>(rows));
+  });
+  return scores;
+}
+
+Loo summarise(const std::vector<RowScore>& scores, const std::vector<std::size_t>& rows,
+              Index draws) {
+  Loo loo;
+  loo.draws = static_cast<int>(draws);
+  loo.k_limit = pareto_k_limit(draws);
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    const auto& [left_out, left_in, k] = scores[i];
+    loo.pointwise.push_back(left_out);
+    loo.p_loo += left_in - left_out;
+    ++(k <= loo.k_limit ? loo.good : k <= 1 ? loo.bad : loo.very_bad);
+    const auto place =
+        std::ranges::upper_bound(loo.worst, k, std::greater(), &InfluentialRow::pareto_k);
+    loo.worst.insert(place, {rows[i], k});
+    if (loo.worst.size() > worst_rows_listed) loo.worst.pop_back();
+  }
+  loo.elpd = sum_over_rows(Eigen::Map<const ArrayXd>(loo.pointwise.data(), std::ssize(scores)));
+  return loo;
+}
+
+}  // namespace
+
+std::optional<Loo> cross_validate(const SampledPosterior& posterior, model::TableModel& model,
+                                  std::vector<std::string>& cautions) {
+  const std::optional<Expr> term = row_term(model);
+  if (!term) {
+    cautions.emplace_back("The model observes nothing row by row, so no row can be left out.");
+    return std::nullopt;
+  }
+  const model::Selection& selection = model.selection();
+  const Index rows = selection.size(model::per_row);
+  const Points points = spread_draws(posterior, draws_for(rows));
+  Loo loo = summarise(score_rows(ChunkedNode(model, *term, points), rows, posterior.target),
+                      selection.rows, points.rows());
+  if (loo.good < loo.pointwise.size()) {
+    cautions.push_back(fmt::format(
+        "The leave-one-out estimate is unreliable, and probably too high: Pareto k is over {:.2f} "
+        "in "
+        "{} of {} rows, which sway the posterior too much. The worst is at {}.",
+        loo.k_limit, loo.bad + loo.very_bad, rows, selection.table->place(loo.worst.front().row)));
+  }
+  return loo;
+}
+
+Uncertain sum_over_rows(const ArrayXd& terms) {
+  const auto n = static_cast<double>(terms.size());
+  return {terms.sum(), std::sqrt((terms - terms.mean()).square().sum() * n / (n - 1))};
+}
+
+}  // namespace kilochain
