@@ -61,7 +61,8 @@ std::string jacobians_section(const Comparison& comparison) {
 }
 
 std::string sequence_section(const Comparison& comparison) {
-  if (comparison.sequence.empty()) return "";
+  const char* ending = comparison.interrupted ? "Interrupted: the sequence is incomplete.\n" : "";
+  if (comparison.sequence.empty()) return ending;
   Grid grid{{"rows"}};
   for (const ComparedModel& model : comparison.models) grid[0].push_back("ln Z " + model.name);
   grid[0].insert(grid[0].end(), {"ln odds", "odds"});
@@ -75,7 +76,7 @@ std::string sequence_section(const Comparison& comparison) {
   return fmt::format("The odds of {} against {} as rows are added:\n{}{}",
                      printable(comparison.models[comparison.leader].name),
                      printable(comparison.models[comparison.runner_up].name), lay_out(grid, ""),
-                     comparison.interrupted ? "Interrupted: the sequence is incomplete.\n" : "");
+                     ending);
 }
 
 std::string verdict_section(const Comparison& comparison) {
