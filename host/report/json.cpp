@@ -4,13 +4,12 @@
 #include <fmt/core.h>
 
 #include <cstddef>
-#include <nlohmann/json.hpp>
 #include <vector>
+
+#include "host/report/json_object.hpp"
 
 namespace kilochain {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 /// An object with a key for each item's name. Appends, as inserting would search every earlier key.
 template <class Item, class Function>
@@ -29,10 +28,6 @@ Json quantiles_json(const Estimate& estimate) {
   return quantiles;
 }
 
-Json estimate_json(const Estimate& estimate) {
-  return {{"mean", estimate.mean}, {"sd", estimate.sd}, {"quantiles", quantiles_json(estimate)}};
-}
-
 Json parameter_json(const Parameter& parameter) {
   const Diagnostics& diagnostics = parameter.diagnostics;
   return {{"mean", parameter.estimate.mean},
@@ -45,14 +40,6 @@ Json parameter_json(const Parameter& parameter) {
           {"nested_p_value", diagnostics.nested_p_value},
           {"quantiles", quantiles_json(parameter.estimate)},
           {"derived", parameter.derived}};
-}
-
-Json rows_json(const Rows& rows) {
-  Json json{{"used", rows.used.size()}, {"skipped", rows.skipped}};
-  if (!rows.blanks.empty()) {
-    json["blank"] = by_name(rows.blanks, [](const BlankColumn& blank) { return blank.rows; });
-  }
-  return json;
 }
 
 Json components_json(const Result& result) {
@@ -94,9 +81,46 @@ Json sampling_json(const Sampling& sampling) {
           {"jump_acceptance", sampling.jump_acceptance}};
 }
 
+Json criteria_json(const Criteria& criteria) {
+  return {{"max_log_likelihood", criteria.max_log_likelihood},
+          {"free_parameters", criteria.free_parameters},
+          {"aic", criteria.aic},
+          {"bic", criteria.bic}};
+}
+
+Json loo_json(const Loo& loo) {
+  Json worst = Json::array();
+  for (const auto& [row, k] : loo.worst) worst.push_back({{"row", row}, {"k", k}});
+  return {{"elpd", uncertain_json(loo.elpd)},
+          {"p_loo", loo.p_loo},
+          {"draws", loo.draws},
+          {"pareto_k",
+           {{"limit", loo.k_limit},
+            {"good", loo.good},
+            {"bad", loo.bad},
+            {"very_bad", loo.very_bad},
+            {"worst", worst}}}};
+}
+
 }  // namespace
 
-std::string summary_json(const Result& result) {
+Json uncertain_json(const Uncertain& number) {
+  return {{"value", number.value}, {"error", number.error}};
+}
+
+Json rows_json(const Rows& rows) {
+  Json json{{"used", rows.used.size()}, {"skipped", rows.skipped}};
+  if (!rows.blanks.empty()) {
+    json["blank"] = by_name(rows.blanks, [](const BlankColumn& blank) { return blank.rows; });
+  }
+  return json;
+}
+
+Json estimate_json(const Estimate& estimate) {
+  return {{"mean", estimate.mean}, {"sd", estimate.sd}, {"quantiles", quantiles_json(estimate)}};
+}
+
+Json fit_json(const Result& result) {
   Json json{
       {"rows", rows_json(result.rows)},
       {"device", result.sampling.device},
@@ -112,10 +136,18 @@ std::string summary_json(const Result& result) {
                             {"error", evidence->value ? Json(evidence->error) : Json()},
                             {"method", evidence->method}};
   }
+  if (result.criteria) json["criteria"] = criteria_json(*result.criteria);
+  if (result.loo) json["loo"] = loo_json(*result.loo);
   if (!result.components.empty()) json["components"] = components_json(result);
   if (!result.modes.empty()) json["modes"] = modes_json(result);
+  return json;
+}
+
+std::string json_text(const Json& json) {
   // The library writes null for NaN and the infinities.
   return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
+
+std::string summary_json(const Result& result) { return json_text(fit_json(result)); }
 
 }  // namespace kilochain
