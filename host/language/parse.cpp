@@ -56,8 +56,8 @@ struct Gap : star<sor<Space, Comment, seq<Newline, apply0<InsideBrackets>>>> {};
 struct WideLetter : utf8::ranges<0xC0, 0xD6, 0xD8, 0xF6, 0xF8, 0x24F, 0x386, 0x4FF, 0xB5> {};
 struct NamePart : sor<identifier_other, WideLetter> {};
 struct Name : Build<&TreeBuilder::name, sor<identifier_first, WideLetter>, star<NamePart>> {};
-struct QuotedName
-    : Build<&TreeBuilder::quoted_name, one<'`'>, plus<not_one<'`', '\r', '\n'>>, one<'`'>> {};
+struct QuotedLetter : sor<not_one<'`', '\r', '\n'>, two<'`'>> {};
+struct QuotedName : Build<&TreeBuilder::quoted_name, one<'`'>, plus<QuotedLetter>, one<'`'>> {};
 
 struct Digits : plus<digit> {};
 struct Mantissa : sor<seq<Digits, opt<one<'.'>, opt<Digits>>>, seq<one<'.'>, Digits>> {};

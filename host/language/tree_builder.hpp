@@ -47,8 +47,13 @@ class TreeBuilder {
     }
   }
   void name(Span span) { reduce(Expression::Kind::name, span, text_of(span), 0); }
+  /// Two backticks inside the name stand for one.
   void quoted_name(Span span) {
-    reduce(Expression::Kind::name, span, text_of({span.begin + 1, span.end - 1}), 0).quoted = true;
+    std::string name = text_of({span.begin + 1, span.end - 1});
+    for (auto at = name.find('`'); at != std::string::npos; at = name.find('`', at + 1)) {
+      name.erase(at, 1);
+    }
+    reduce(Expression::Kind::name, span, std::move(name), 0).quoted = true;
   }
 
   void open(Span span) { brackets_.push_back({span.begin, stack_.size()}); }
