@@ -1,3 +1,4 @@
-add_library(kilochain_fit STATIC digest.cpp fit.cpp pipeline.cpp relabel.cpp verdict.cpp)
+add_library(kilochain_fit STATIC digest.cpp divisions.cpp fit.cpp pipeline.cpp relabel.cpp
+                                 verdict.cpp)
 target_link_libraries(kilochain_fit PUBLIC kilochain_model kilochain_evidence kilochain_diagnostics)
 target_precompile_headers(kilochain_fit REUSE_FROM kilochain_inference)

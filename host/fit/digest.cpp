@@ -8,6 +8,7 @@
 
 #include "host/backend/side_by_side.hpp"
 #include "host/diagnostics/summary.hpp"
+#include "host/fit/divisions.hpp"
 
 namespace kilochain {
 namespace {
@@ -111,15 +112,30 @@ std::vector<Component> Digest::components() {
   return components;
 }
 
+/// 192 draws fix a landmark's mean to a fourteenth of its sd. Longer fits can afford more.
+std::optional<Divisions> Digest::divisions(const std::vector<Component>& components) {
+  const Index wanted = std::clamp<Index>(points_.rows() * (assignment_.cols() - 1) / 32, 192, 2048);
+  const Eigen::ArrayXi chosen = spread_draws(std::min(points_.rows(), wanted));
+  model::ParameterValues values;
+  for (const model::Values& all : as_drawn_) values.emplace_back(all(chosen, Eigen::all));
+  return find_divisions(model_, values, assignment_(chosen, Eigen::all), components);
+}
+
+Eigen::ArrayXi Digest::spread_draws(Index count) const {
+  return Eigen::ArrayXi::NullaryExpr(count, [&](Index i) {
+    return static_cast<int>(i * points_.rows() / count / chains_ * chains_ + i % chains_);
+  });
+}
+
 Eigen::MatrixXd Digest::memberships(Target& target, bool single_precision) const {
   const Index count = assignment_.cols();
   const Index draws =
       std::min(points_.rows(), membership_draws(model_.selection().size(model::per_row)));
   Points chosen(draws, points_.cols());
   std::vector<int> labels(draws * count);
+  const Eigen::ArrayXi spread = spread_draws(draws);
   for (Index i = 0; i < draws; ++i) {
-    // Evenly through the run, and through every chain in turn.
-    const Index draw = i * points_.rows() / draws / chains_ * chains_ + i % chains_;
+    const Index draw = spread(i);
     chosen.row(i) = points_.row(draw);
     for (int label = 0; label < count; ++label)
       labels[i * count + assignment_(draw, label)] = label;
@@ -145,7 +161,10 @@ void Digest::classify(Target& target, const std::vector<int>& packed_row_of, boo
   Eigen::MatrixXd totals;
   side_by_side(
       target.device(), [&] { totals = memberships(target, single_precision); },
-      [&] { result.components = components(); });
+      [&] {
+        result.components = components();
+        result.divisions = divisions(result.components);
+      });
   Rows& rows = result.rows;
   rows.probabilities.reserve(packed_row_of.size() * count);
   for (const int row : packed_row_of) {

@@ -16,7 +16,7 @@ class Digest {
   const std::vector<Parameter>& parameters() const { return parameters_; }
   bool relabelled() const { return relabelled_; }
 
-  /// For a mixture: the table of components, and each used row's probabilities.
+  /// For a mixture: the table of components, its divisions, and each used row's probabilities.
   void classify(Target& target, const std::vector<int>& packed_row_of, bool single_precision,
                 Result& result);
   /// The parts of `metric` that the draws show to be separate, if there are several.
@@ -25,6 +25,9 @@ class Digest {
  private:
   void summarise(model::Interpreter& drawn);
   std::vector<Component> components();
+  std::optional<Divisions> divisions(const std::vector<Component>& components);
+  /// The indices of `count` draws, evenly through the run and through every chain in turn.
+  Eigen::ArrayXi spread_draws(Eigen::Index count) const;
   /// [packed row][label]
   Eigen::MatrixXd memberships(Target& target, bool single_precision) const;
 

@@ -66,6 +66,24 @@ Json components_json(const Result& result) {
   return components;
 }
 
+Json landmark_json(const Landmark& landmark) {
+  Json json = estimate_json(landmark.position);
+  json["probability"] = landmark.probability;
+  return json;
+}
+
+void add_divisions(const Divisions& divisions, Json& json) {
+  json["boundaries"] = Json::array();
+  for (const Boundary& boundary : divisions.boundaries) {
+    json["boundaries"].push_back(landmark_json(boundary));
+    json["boundaries"].back().update({{"below", boundary.below}, {"above", boundary.above}});
+  }
+  json["density_minima"] = Json::array();
+  for (const Landmark& minimum : divisions.density_minima) {
+    json["density_minima"].push_back(landmark_json(minimum));
+  }
+}
+
 Json modes_json(const Result& result) {
   Json modes = Json::array();
   for (const Mode& mode : result.modes) {
@@ -112,6 +130,7 @@ Json fit_json(const Result& result) {
                             {"method", evidence->method}};
   }
   if (!result.components.empty()) json["components"] = components_json(result);
+  if (result.divisions) add_divisions(*result.divisions, json);
   if (!result.modes.empty()) json["modes"] = modes_json(result);
   return json;
 }

@@ -62,6 +62,12 @@ std::string with_error(double value, double error) {
   return error > 0 ? fmt::format("{} ± {}", digits(value), digits(error)) : digits(value);
 }
 
+std::string percent(double fraction) {
+  if (fraction > 0 && fraction < 0.0005) return "<0.1%";
+  if (fraction < 1 && fraction >= 0.9995) return ">99.9%";
+  return fmt::format("{:.1f}%", 100 * fraction);
+}
+
 std::string with_commas(std::uint64_t count) {
   std::string text = std::to_string(count);
   for (std::size_t end = text.size(); end > 3; end -= 3) text.insert(end - 3, 1, ',');

@@ -19,12 +19,6 @@ namespace {
 /// More columns than this would not fit a terminal. The JSON lists every mode.
 constexpr std::size_t most_modes_shown = 6;
 
-std::string percent(double fraction) {
-  if (fraction > 0 && fraction < 0.0005) return "<0.1%";
-  if (fraction < 1 && fraction >= 0.9995) return ">99.9%";
-  return fmt::format("{:.1f}%", 100 * fraction);
-}
-
 std::string ess_text(double ess) {
   return std::isfinite(ess) ? with_commas(static_cast<std::uint64_t>(std::max(ess, 0.0))) : "-";
 }
@@ -93,6 +87,26 @@ std::string components_section(const Result& result) {
   return lay_out(grid, "<>><<<<<");
 }
 
+std::vector<std::string> landmark_line(const std::string& name, const Landmark& landmark) {
+  const Estimate& position = landmark.position;
+  const Digits digits = quantile_digits(position);
+  return {name, with_error(position.mean, position.sd), digits(position.quantiles.front()),
+          digits(position.quantiles.back()), percent(landmark.probability)};
+}
+
+std::string divisions_section(const std::optional<Divisions>& divisions) {
+  if (!divisions) return "";
+  Grid grid{{"landmark", divisions->column, "2.5%", "97.5%", "in draws"}};
+  for (const Boundary& boundary : divisions->boundaries) {
+    grid.push_back(
+        landmark_line(fmt::format("boundary {} | {}", boundary.below, boundary.above), boundary));
+  }
+  for (const Landmark& minimum : divisions->density_minima) {
+    grid.push_back(landmark_line("density minimum", minimum));
+  }
+  return grid.size() > 1 ? lay_out(grid, "<<") : "";
+}
+
 std::string relabelling_section(const Result& result) {
   if (!result.relabelled) return "";
   return "Swapping the components leaves the likelihood unchanged, so draws were relabelled to one "
@@ -129,13 +143,6 @@ std::string evidence_section(const std::optional<LogEvidence>& evidence) {
                      digits(evidence->error), evidence->method);
 }
 
-std::string warnings_section(const std::vector<std::string>& warnings) {
-  std::string text;
-  for (const std::string& warning : warnings)
-    text += fmt::format("Warning: {}\n", printable(warning));
-  return text;
-}
-
 std::string verdict(const Result& result) {
   if (result.interrupted) return "Interrupted: the draws are real, but the run is incomplete.";
   if (!result.converged) return "NOT CONVERGED: do not rely on these numbers.";
@@ -165,12 +172,20 @@ std::string closing_section(const Result& result) {
 
 }  // namespace
 
+std::string warnings_section(const std::vector<std::string>& warnings) {
+  std::string text;
+  for (const std::string& warning : warnings)
+    text += fmt::format("Warning: {}\n", printable(warning));
+  return text;
+}
+
 std::string summary_text(const Result& result, const Table& table) {
   std::string text = rows_section(result.rows, table);
   for (const std::string& section :
        {parameters_section(result.parameters), modes_section(result), components_section(result),
-        relabelling_section(result), evidence_section(result.log_evidence),
-        warnings_section(result.warnings), closing_section(result)}) {
+        divisions_section(result.divisions), relabelling_section(result),
+        evidence_section(result.log_evidence), warnings_section(result.warnings),
+        closing_section(result)}) {
     if (!section.empty()) text.append("\n").append(section);
   }
   return text;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "kilochain/result.hpp"
 #include "kilochain/table.hpp"
@@ -10,5 +11,8 @@ namespace kilochain {
 
 /// Rows, parameters, components, modes, warnings and a verdict. Ends with a newline.
 std::string summary_text(const Result& result, const Table& table);
+
+/// A line for each warning.
+std::string warnings_section(const std::vector<std::string>& warnings);
 
 }  // namespace kilochain

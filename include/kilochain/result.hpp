@@ -52,6 +52,25 @@ struct Component {
   std::size_t rows = 0;                  ///< how many rows most probably belong to it
 };
 
+/// A place along a column, over the draws that have it.
+struct Landmark {
+  Estimate position;       ///< in the column's own units
+  double probability = 0;  ///< the share of draws that have it
+};
+
+/// Where the most probable component changes.
+struct Boundary : Landmark {
+  int below = 0;  ///< the component on the side of the smaller values
+  int above = 0;
+};
+
+/// How a mixture divides the range of one column. Both lists ascend.
+struct Divisions {
+  std::string column;
+  std::vector<Boundary> boundaries;
+  std::vector<Landmark> density_minima;  ///< of the density of the observed expression
+};
+
 /// A separate peak of the posterior, other than a relabelling.
 struct Mode {
   double weight = 0;
@@ -104,6 +123,8 @@ struct Result {
   std::vector<Component> components;        ///< empty unless the model observes a mixture
   std::vector<Mode> modes;                  ///< heaviest first; empty unless there are several
   std::optional<LogEvidence> log_evidence;  ///< nothing if it was not asked for
+  /// Nothing unless a mixture, the same for every row, observes an invertible function of a column.
+  std::optional<Divisions> divisions;
   Rows rows;
   bool relabelled = false;  ///< whether parameters were permuted to one labelling of the mixture
   bool converged = false;
