@@ -58,7 +58,7 @@ if(KILOCHAIN_TESTS)
   find_package(GTest REQUIRED)
 endif()
 
-foreach(part io language diagnostics model backend inference evidence fit report cli)
+foreach(part io language diagnostics model backend inference evidence fit mixture report cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/host/${part}/CMakeLists.txt)
     add_subdirectory(host/${part})
   endif()

@@ -8,7 +8,7 @@ function(kilochain_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT KILOCHAIN_CACHE=${PROJECT_BINARY_DIR}/cache)
 endfunction()
 
-foreach(part io language diagnostics model backend inference fit report cli)
+foreach(part io language diagnostics model backend inference fit mixture report cli)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
     add_subdirectory(${part})
   endif()

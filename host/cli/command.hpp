@@ -21,5 +21,6 @@ struct Command {
 };
 
 Command add_fit_command(CLI::App& program);
+Command add_mixture_command(CLI::App& program);
 
 }  // namespace kilochain::cli

@@ -1,6 +1,6 @@
 find_package(nlohmann_json 3.10 REQUIRED)
 
-add_library(kilochain_report STATIC grid.cpp json.cpp numbers.cpp output_folder.cpp rows_csv.cpp
-                                    staged_file.cpp text.cpp)
+add_library(kilochain_report STATIC grid.cpp json.cpp mixture_report.cpp numbers.cpp output_folder.cpp
+                                    rows_csv.cpp staged_file.cpp text.cpp)
 target_link_libraries(kilochain_report PUBLIC kilochain_common kilochain_io
                                        PRIVATE nlohmann_json::nlohmann_json)

@@ -1,0 +1,120 @@
+// kilochain mixture DATA --column NAME
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
+#include <charconv>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "host/cli/command.hpp"
+#include "host/cli/fitting.hpp"
+#include "host/report/mixture_report.hpp"
+#include "kilochain/mixture.hpp"
+
+namespace kilochain::cli {
+namespace {
+
+constexpr const char* examples = R"(Examples:
+  kilochain mixture data/planets.csv --column radius --log
+  kilochain mixture data/planets.csv --column radius --log --components 1..4 --out results
+  kilochain mixture data/planets.csv --column radius --log --show-model > radius.model)";
+
+struct Arguments : FittingArguments {
+  MixtureRequest request;
+  bool show_model = false;
+};
+
+void read_counts(std::string_view text, MixtureRequest& request) {
+  const auto count = [&](std::string_view part) {
+    int value = 0;
+    const auto [end, error] = std::from_chars(part.begin(), part.end(), value);
+    if (error == std::errc() && end == part.end()) return value;
+    throw CLI::ValidationError(
+        fmt::format("--components takes a count or a range, as in 3 or 1..6, not '{}'", text));
+  };
+  const std::size_t dots = text.find("..");
+  request.fewest = count(text.substr(0, dots));
+  request.most = dots == std::string_view::npos ? request.fewest : count(text.substr(dots + 2));
+}
+
+MixtureFamily family_named(const std::string& name) {
+  const auto* const found = std::ranges::find(mixture_family_names, name);
+  if (found == mixture_family_names.end()) {
+    throw CLI::ValidationError(fmt::format("--family takes one of {}, not '{}'",
+                                           fmt::join(mixture_family_names, ", "), name));
+  }
+  return static_cast<MixtureFamily>(found - mixture_family_names.begin());
+}
+
+void add_request_options(CLI::App& parser, MixtureRequest& request) {
+  parser.add_option("--column", request.column, "The column to describe")
+      ->required()
+      ->type_name("NAME");
+  parser.add_flag("--log", request.log, "Fit the column's natural logarithm");
+  parser
+      .add_option_function<std::string>(
+          "--components", [&](const std::string& text) { read_counts(text, request); },
+          fmt::format("A count up to {}, or a range to choose from by evidence (default {})",
+                      max_mixture_components, request.most))
+      ->type_name("N|LOW..HIGH");
+  parser
+      .add_option_function<std::string>(
+          "--family", [&](const std::string& name) { request.family = family_named(name); },
+          fmt::format("One of {} (default normal)", fmt::join(mixture_family_names, ", ")))
+      ->type_name("NAME");
+}
+
+/// A model file holds one count, so for a range the text is the largest's. The JSON has them all.
+Status show_model(const Table& table, const MixtureRequest& request, bool json) {
+  const ModelText largest = mixture_model(table, request, request.most);
+  if (json) {
+    std::vector<ModelText> models;
+    for (int count = request.fewest; count <= request.most; ++count) {
+      models.push_back(mixture_model(table, request, count));
+    }
+    print_result(mixture_models_json(models, request.fewest));
+    return Status::done;
+  }
+  if (request.fewest < request.most) {
+    print_message("warning", "this is the model of the largest count; --json gives them all");
+  }
+  print_result(largest.text);
+  return Status::done;
+}
+
+Status run(const Arguments& arguments) {
+  const std::optional<OutputFolder> folder = checked_folder(arguments);
+  const Table table = read_table(arguments.data, arguments.reading);
+  if (arguments.show_model) return show_model(table, arguments.request, arguments.json);
+  const MixtureChoice choice = with_progress(arguments.options, [&](const Options& options) {
+    return mixture(table, arguments.request, options);
+  });
+  const Result& best = choice.fits[choice.best].result;
+  std::vector<std::string> warnings = best.warnings;
+  warnings.insert(warnings.end(), choice.warnings.begin(), choice.warnings.end());
+  const Report report{.text = mixture_text(choice, table),
+                      .json = mixture_json(choice),
+                      .warnings = warnings,
+                      .rows_from = best,
+                      .trustworthy = choice.trustworthy,
+                      .interrupted = choice.interrupted};
+  return deliver(report, table, arguments, folder);
+}
+
+}  // namespace
+
+Command add_mixture_command(CLI::App& program) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App* parser = program.add_subcommand("mixture", "Find the groups in one column");
+  add_request_options(*parser, arguments->request);
+  add_fitting_options(*parser, *arguments);
+  parser->add_flag("--show-model", arguments->show_model, "Print the model file, and fit nothing")
+      ->excludes("--out");
+  parser->footer(examples);
+  return {parser, [arguments] { return run(*arguments); }};
+}
+
+}  // namespace kilochain::cli
