@@ -54,7 +54,7 @@ Result mixture() {
                        {"cauchy", normal(0.63, 0.02), {{"location", normal(11.5, 0.4)}}, 2}};
   result.rows = {{0, 2, 3}, 1, {{"radius", 1}}, {1, 0, 0.25F, 0.75F, 1e-9F, 1}, {0, 1, 1}};
   result.converged = true;
-  result.sampling = {"cpu", "float32", 7, 64, 200, 0, 50000, 2, 0.85, 0.5};
+  result.sampling = {"cpu", "float32", 3, 7, 64, 200, 0, 50000, 2, 0.85, 0.5};
   result.seconds = {0.6, 0.012};
   return result;
 }
