@@ -234,17 +234,35 @@ struct Search {
   }
 };
 
+/// One end of each draw's bracket, and the function's value there.
+struct Ends {
+  ArrayXd x;
+  ArrayXd values;
+};
+
+/// A narrow component whose location is uncertain may lie on either side of `end`. So where the
+/// function lacks the `sign` it should have there, the end moves halfway to the guess.
+template <class Function>
+Ends ends_at(double end, double guess, double sign, Index draws, const Function& function) {
+  Ends ends{ArrayXd::Constant(draws, end), {}};
+  ends.values = function(ends.x);
+  if ((sign * ends.values > 0).all()) return ends;
+  ends.x = (sign * ends.values > 0).select(ends.x, std::midpoint(end, guess));
+  ends.values = function(ends.x);
+  return ends;
+}
+
 /// The zeros of the draws whose function changes sign across the bracket. Secant steps shrink fast,
 /// so it stops once the longest is a quarter of the sd among the zeros.
 template <class Function>
 ArrayXd zeros(const Bracket& bracket, Index draws, const Function& function) {
-  const ArrayXd at_low = function(ArrayXd::Constant(draws, bracket.low));
-  const ArrayXd at_high = function(ArrayXd::Constant(draws, bracket.high));
+  const Ends low = ends_at(bracket.low, bracket.guess, -1, draws, function);
+  const Ends high = ends_at(bracket.high, bracket.guess, 1, draws, function);
   std::vector<Search> searches;
   std::vector<Index> found;
   for (Index i = 0; i < draws; ++i) {
-    const bool crosses = at_low(i) < 0 && at_high(i) > 0;
-    searches.push_back({bracket, bracket.low, at_low(i), !crosses});
+    const bool crosses = low.values(i) < 0 && high.values(i) > 0;
+    searches.push_back({{low.x(i), bracket.guess, high.x(i)}, low.x(i), low.values(i), !crosses});
     if (crosses) found.push_back(i);
   }
   ArrayXd x = ArrayXd::Constant(draws, bracket.guess);

@@ -58,8 +58,8 @@ void check_heaps(const MixtureWriter& writer, MixtureChoice& choice) {
     const double location = argument[1].estimate.mean;
     if (!(argument[0].estimate.mean < heap_width * writer.step_at(location))) continue;
     choice.warnings.push_back(fmt::format(
-        "Component {} is no wider than the rounding of the data. It describes a heap of equal "
-        "values near {:.10g}, whose true spread the data cannot show.",
+        "Component {}, near {:.10g}, is no wider than the rounding of the data. It rests on one or "
+        "two recorded values, so the data cannot show its true spread.",
         k, writer.in_column_units(location)));
   }
 }

@@ -25,7 +25,7 @@ class Digits {
 /// "2459000.123450 ± 0.000010", "9.80e-06 ± 2.5e-07", or the value alone if the error is zero.
 std::string with_error(double value, double error);
 
-/// "63.1%". Only 0 and 1 themselves are written as 0.0% and 100.0%.
+/// "62.9%", "<0.1%".
 std::string percent(double fraction);
 
 /// "1,234,567".

@@ -137,7 +137,7 @@ TEST(Mixture, LetsNoComponentCollapseOnAHeap) {
   const Numbers values = rounded_sample({{300, 10, 2}, {100, 11, 1e-9}}, 0.1);
   const MixtureChoice choice = mixture(table_of(values), {.column = "x"});
   EXPECT_TRUE(choice.trustworthy);
-  EXPECT_THAT(choice.warnings, Contains(HasSubstr("heap of equal values")));
+  EXPECT_THAT(choice.warnings, Contains(HasSubstr("no wider than the rounding")));
   const Result& result = choice.fits[0].result;
   for (const Component& component : result.components) {
     EXPECT_GE(component.arguments[1].estimate.quantiles.front(), 0.05);
@@ -184,6 +184,13 @@ TEST(Landmarks, MatchExactOnesThroughADecreasingTransform) {
   ASSERT_EQ(result.divisions->density_minima.size(), 1);
   const Estimate& found = result.divisions->density_minima[0].position;
   EXPECT_NEAR(found.quantiles[2], std::pow(10, -dip), five_errors * found.sd);
+}
+
+TEST(Landmarks, IncludeTheValleyBeforeALoneOutlier) {
+  const Table table = table_of(rounded_sample({{200, 0, 1}, {1, 100, 1}}, 0.001));
+  const Divisions found = *mixture(table, {.column = "x"}).fits[0].result.divisions;
+  ASSERT_EQ(found.density_minima.size(), 1);
+  EXPECT_GT(found.density_minima[0].probability, 0.9);
 }
 
 TEST(Landmarks, AreLeftOutWhereTheExpressionHasNoInverse) {
