@@ -58,10 +58,9 @@ if(KILOCHAIN_TESTS)
   find_package(GTest REQUIRED)
 endif()
 
-foreach(part io language diagnostics model backend inference evidence criteria fit compare report cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/host/${part}/CMakeLists.txt)
-    add_subdirectory(host/${part})
-  endif()
+foreach(part io language diagnostics model backend inference evidence criteria fit compare mixture
+             report cli)
+  add_subdirectory(host/${part})
 endforeach()
 
 if(KILOCHAIN_TESTS)

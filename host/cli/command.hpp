@@ -22,5 +22,6 @@ struct Command {
 
 Command add_fit_command(CLI::App& program);
 Command add_compare_command(CLI::App& program);
+Command add_mixture_command(CLI::App& program);
 
 }  // namespace kilochain::cli

@@ -75,6 +75,26 @@ std::string components_section(const Result& result) {
   return lay_out(grid, "<>><<<<<");
 }
 
+std::vector<std::string> landmark_line(const std::string& name, const Landmark& landmark) {
+  const Estimate& position = landmark.position;
+  const Digits digits = quantile_digits(position);
+  return {name, with_error(position.mean, position.sd), digits(position.quantiles.front()),
+          digits(position.quantiles.back()), percent(landmark.probability)};
+}
+
+std::string divisions_section(const std::optional<Divisions>& divisions) {
+  if (!divisions) return "";
+  Grid grid{{"landmark", divisions->column, "2.5%", "97.5%", "in draws"}};
+  for (const Boundary& boundary : divisions->boundaries) {
+    grid.push_back(
+        landmark_line(fmt::format("boundary {} | {}", boundary.below, boundary.above), boundary));
+  }
+  for (const Landmark& minimum : divisions->density_minima) {
+    grid.push_back(landmark_line("density minimum", minimum));
+  }
+  return grid.size() > 1 ? lay_out(grid, "<<") : "";
+}
+
 std::string relabelling_section(const Result& result) {
   if (!result.relabelled) return "";
   return "Swapping the components leaves the likelihood unchanged, so draws were relabelled to one "
@@ -185,9 +205,10 @@ std::string summary_text(const Result& result, const Table& table) {
   std::string text = rows_section(result.rows, table);
   for (const std::string& section :
        {parameters_section(result.parameters), modes_section(result), components_section(result),
-        relabelling_section(result), evidence_section(result.log_evidence),
-        criteria_section(result.criteria), loo_section(result.loo, table),
-        warnings_section(result.warnings), closing_section(result)}) {
+        divisions_section(result.divisions), relabelling_section(result),
+        evidence_section(result.log_evidence), criteria_section(result.criteria),
+        loo_section(result.loo, table), warnings_section(result.warnings),
+        closing_section(result)}) {
     if (!section.empty()) text.append("\n").append(section);
   }
   return text;
