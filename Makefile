@@ -1,7 +1,7 @@
 # A thin front for CMake. `make` leaves the program at build/kilochain.
 CMAKE_OPTIONS ?=
 JOBS ?= $(shell nproc)
-CONFIGURE = cmake -S . -G Ninja -DCMAKE_UNITY_BUILD=ON
+CONFIGURE = cmake -S . -G Ninja
 
 .PHONY: all demo test gpu-bundle gpu-check clean packages
 

@@ -28,6 +28,7 @@ struct Note {
     log_mode_share,
     log_uniform,
     divergent,
+    outside,              ///< 1 if the trial has left the folded region
     proposed_log_weight,  ///< log(p / q) of the last jump's proposal
     log_weight,           ///< and of the current point, after that jump
     size
@@ -110,7 +111,8 @@ struct Chain {
   /// Moves with probability min(1, exp(log_ratio)), to a trial of finite density only.
   /// A NaN fails the comparison, so it is rejected.
   KILOCHAIN_FN auto metropolis_test(Real log_ratio) const {
-    return notes[Note::log_uniform] < log_ratio && is_finite(log_target(trial));
+    return notes[Note::log_uniform] < log_ratio && is_finite(log_target(trial)) &&
+           notes[Note::outside] == Real(0);
   }
 };
 

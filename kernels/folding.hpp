@@ -48,6 +48,9 @@ struct Unfold {
 struct Fold {
   Folding folding;
   bool with_gradients;
+  /// A trajectory's energy error, which the step size is adapted to, needs the density beyond the
+  /// edge too. The trial is then only marked as outside, which rejects it all the same.
+  bool in_trajectory;
 
   template <class Real>
   KILOCHAIN_FN void run(const Chains& chains, int index) const {
@@ -58,13 +61,16 @@ struct Fold {
          row += rows.dimension) {
       permute(folding.from_model, trial, rows.dimension, model.from(row), trial.from(row));
     }
-    Real log_prior = model[PointRows::log_prior];
+    Real outside(0);
     for (int pair = 0; pair < folding.order_pairs; ++pair) {
       const auto ordered = trial[PointRows::position + folding.order[2 * pair]] <=
                            trial[PointRows::position + folding.order[2 * pair + 1]];
-      log_prior = select(ordered, log_prior, Real(-KILOCHAIN_INFINITY));
+      outside = select(ordered, outside, Real(1));
     }
-    trial.set(PointRows::log_prior, log_prior);
+    chains.notes.of<Real>(index).set(Note::outside, outside);
+    const Real log_prior = model[PointRows::log_prior];
+    trial.set(PointRows::log_prior,
+              in_trajectory ? log_prior : where(outside, Real(-KILOCHAIN_INFINITY), log_prior));
     trial.set(PointRows::log_likelihood, model[PointRows::log_likelihood]);
   }
 };

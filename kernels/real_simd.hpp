@@ -109,6 +109,13 @@ KILOCHAIN_FN bool any(Mask<T> mask) {
 KILOCHAIN_LIBRARY_FUNCTIONS(KILOCHAIN_FORWARD)
 #undef KILOCHAIN_FORWARD
 
+/// A model's per-chain work may hold hundreds of these, and inlined they take long to compile.
+#define KILOCHAIN_OUT_OF_LINE(name) \
+  [[gnu::noinline, gnu::const]] inline Pack<double> name(Pack<double> x) { return name<double>(x); }
+KILOCHAIN_OUT_OF_LINE(exp)
+KILOCHAIN_OUT_OF_LINE(log)
+#undef KILOCHAIN_OUT_OF_LINE
+
 /// xsimd 8's float32 lgamma spoils the other lanes when one lies between 0.75 and 1.25.
 KILOCHAIN_FN Pack<float> lgamma(Pack<float> x) {
   return convert<Pack<float>>(lgamma(convert<Pack<double>>(x)));

@@ -20,6 +20,7 @@ add_library(kilochain_backend STATIC cache.cpp cpu_device.cpp host_device.cpp ho
                                      ${embedded})
 target_link_libraries(kilochain_backend PUBLIC kilochain_common Eigen3::Eigen TBB::tbb
                       PRIVATE ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
+set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
   # So that loops over lanes, such as Philox's, use whole registers as the packs do.
   set_source_files_properties(cpu_device.cpp PROPERTIES COMPILE_OPTIONS -mprefer-vector-width=512)

@@ -155,18 +155,12 @@ std::shared_ptr<void> load(const std::string& bytes) {
 
 HostModule::HostModule(const std::string& unit) {
   const fs::path compiler = find_compiler();
-  const std::vector<std::string> command{compiler,
-                                         "-std=c++17",
-                                         "-O2",
-                                         "-DNDEBUG",
-                                         "-fno-math-errno",
-                                         "-ffp-contract=fast",
-                                         "-pipe",
-                                         "-fvisibility=hidden",
-                                         "-shared",
-                                         "-fPIC",
-                                         "-w",
-                                         "-march=" + environment("KILOCHAIN_MARCH", "native")};
+  const std::vector<std::string> command{
+      compiler, "-std=c++17", "-O2", "-DNDEBUG", "-fno-math-errno", "-ffp-contract=fast", "-pipe",
+      "-fvisibility=hidden", "-shared", "-fPIC", "-w",
+      // Unlimited, these searches take half the time on a large model, and find nothing.
+      "--param=sccvn-max-alias-queries-per-access=30", "--param=dse-max-alias-queries-per-store=10",
+      "-march=" + environment("KILOCHAIN_MARCH", "native")};
   std::vector<std::string> ingredients = command;
   ingredients.insert(ingredients.end(), {unit, std::string(embedded_headers_digest()),
                                          identity_of(compiler), processor_features()});

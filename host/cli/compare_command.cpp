@@ -12,7 +12,7 @@
 namespace kilochain::cli {
 namespace {
 
-constexpr const char* examples =
+constexpr const char* compare_examples =
     R"(The models must observe the same columns, or one-to-one functions of them such as log(x).
 All are fitted to the rows that every one of them can use.
 
@@ -20,12 +20,12 @@ Examples:
   kilochain compare data/pendulum.csv data/pendulum.model data/pendulum_normal.model
   kilochain compare data/pendulum.csv data/pendulum*.model --sequential --loo)";
 
-struct Arguments : FittingArguments {
+struct CompareArguments : FittingArguments {
   std::vector<std::string> models;
   bool sequential = false;
 };
 
-Status run(const Arguments& arguments) {
+Status run_compare(const CompareArguments& arguments) {
   const std::optional<OutputFolder> folder = checked_folder(arguments);
   std::vector<ModelText> models;
   for (const std::string& path : arguments.models) models.push_back(read_model(path));
@@ -45,7 +45,7 @@ Status run(const Arguments& arguments) {
 }  // namespace
 
 Command add_compare_command(CLI::App& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<CompareArguments>();
   CLI::App* parser =
       program.add_subcommand("compare", "Weigh models of one table against each other");
   add_fitting_options(*parser, *arguments);
@@ -53,8 +53,8 @@ Command add_compare_command(CLI::App& program) {
       ->required()
       ->type_name("");
   parser->add_flag("--sequential", arguments->sequential, "Also give the odds as rows are added");
-  parser->footer(examples);
-  return {parser, [arguments] { return run(*arguments); }};
+  parser->footer(compare_examples);
+  return {parser, [arguments] { return run_compare(*arguments); }};
 }
 
 }  // namespace kilochain::cli

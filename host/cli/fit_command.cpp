@@ -12,7 +12,7 @@
 namespace kilochain::cli {
 namespace {
 
-constexpr const char* examples =
+constexpr const char* fit_examples =
     R"(A model has one statement a line. Names that it does not define are columns of DATA:
   mu ~ normal(0, 10)
   sigma ~ half_normal(3)
@@ -23,11 +23,11 @@ Examples:
   kilochain fit data/planets.csv data/planets.model --ess 20000 --json
   kilochain fit data/planets.csv data/planets.model --out results)";
 
-struct Arguments : FittingArguments {
+struct FitArguments : FittingArguments {
   std::string model;
 };
 
-Status run(const Arguments& arguments) {
+Status run_fit(const FitArguments& arguments) {
   const std::optional<OutputFolder> folder = checked_folder(arguments);
   const ModelText model = read_model(arguments.model);
   const Table table = read_table(arguments.data, arguments.reading);
@@ -45,12 +45,12 @@ Status run(const Arguments& arguments) {
 }  // namespace
 
 Command add_fit_command(CLI::App& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<FitArguments>();
   CLI::App* parser = program.add_subcommand("fit", "Fit a model to a table");
   add_fitting_options(*parser, *arguments);
   parser->add_option("MODEL", arguments->model, "A model file")->required()->type_name("");
-  parser->footer(examples);
-  return {parser, [arguments] { return run(*arguments); }};
+  parser->footer(fit_examples);
+  return {parser, [arguments] { return run_fit(*arguments); }};
 }
 
 }  // namespace kilochain::cli

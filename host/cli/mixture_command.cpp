@@ -17,12 +17,12 @@
 namespace kilochain::cli {
 namespace {
 
-constexpr const char* examples = R"(Examples:
+constexpr const char* mixture_examples = R"(Examples:
   kilochain mixture data/planets.csv --column radius --log
   kilochain mixture data/planets.csv --column radius --log --components 1..4 --out results
   kilochain mixture data/planets.csv --column radius --log --show-model > radius.model)";
 
-struct Arguments : FittingArguments {
+struct MixtureArguments : FittingArguments {
   MixtureRequest request;
   bool show_model = false;
 };
@@ -85,7 +85,7 @@ Status show_model(const Table& table, const MixtureRequest& request, bool json) 
   return Status::done;
 }
 
-Status run(const Arguments& arguments) {
+Status run_mixture(const MixtureArguments& arguments) {
   const std::optional<OutputFolder> folder = checked_folder(arguments);
   const Table table = read_table(arguments.data, arguments.reading);
   if (arguments.show_model) return show_model(table, arguments.request, arguments.json);
@@ -107,14 +107,14 @@ Status run(const Arguments& arguments) {
 }  // namespace
 
 Command add_mixture_command(CLI::App& program) {
-  const auto arguments = std::make_shared<Arguments>();
+  const auto arguments = std::make_shared<MixtureArguments>();
   CLI::App* parser = program.add_subcommand("mixture", "Find the groups in one column");
   add_request_options(*parser, arguments->request);
   add_fitting_options(*parser, *arguments);
   parser->add_flag("--show-model", arguments->show_model, "Print the model file, and fit nothing")
       ->excludes("--out");
-  parser->footer(examples);
-  return {parser, [arguments] { return run(*arguments); }};
+  parser->footer(mixture_examples);
+  return {parser, [arguments] { return run_mixture(*arguments); }};
 }
 
 }  // namespace kilochain::cli

@@ -1,3 +1,2 @@
 add_library(kilochain_criteria STATIC loo.cpp maximum.cpp pareto.cpp)
 target_link_libraries(kilochain_criteria PUBLIC kilochain_model kilochain_evidence)
-target_precompile_headers(kilochain_criteria REUSE_FROM kilochain_inference)

@@ -1,3 +1,2 @@
 add_library(kilochain_evidence STATIC annealing.cpp bridge.cpp direct.cpp estimate.cpp measure.cpp)
 target_link_libraries(kilochain_evidence PUBLIC kilochain_inference)
-target_precompile_headers(kilochain_evidence REUSE_FROM kilochain_inference)

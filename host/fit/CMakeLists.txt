@@ -2,4 +2,3 @@ add_library(kilochain_fit STATIC digest.cpp divisions.cpp fit.cpp pipeline.cpp r
                                  verdict.cpp)
 target_link_libraries(kilochain_fit PUBLIC kilochain_model kilochain_evidence kilochain_criteria
                                            kilochain_diagnostics)
-target_precompile_headers(kilochain_fit REUSE_FROM kilochain_inference)

@@ -17,5 +17,3 @@ add_library(
   target.cpp
   tempering.cpp)
 target_link_libraries(kilochain_inference PUBLIC kilochain_backend)
-target_precompile_headers(kilochain_inference PRIVATE <Eigen/Core> <algorithm> <filesystem> <fmt/format.h>
-                          <functional> <map> <memory> <random> <variant>)

@@ -9,9 +9,10 @@ namespace kilochain {
 namespace {
 
 constexpr int rounds_per_warm_up = 6;
+/// Beyond this, a draw from a widened proposal is all but never accepted.
+constexpr int most_covered_dimension = 24;
 constexpr int most_components = 32;
 constexpr Eigen::Index most_fitted_draws = 16384;
-constexpr double tolerable_divergences = 0.001;
 /// The most evaluations between two kept draws, unless one iteration takes more.
 constexpr double most_evaluations_per_draw = 250;
 
@@ -24,7 +25,9 @@ Draws Sampler::adapt_step_size(int iterations) {
   const int stride = std::max(2, iterations / 12);
   for (int done = 0, update = 0; done < iterations; done += stride, ++update) {
     Draws draws = iterate(stride);
-    const double miss = draws.hmc_acceptance() - target_acceptance_;
+    // Walls reject trajectories however short the steps, so short steps settle for less.
+    const bool short_steps = tuning_.step_size < first_step_size() / 4 && target_acceptance_ <= 0.8;
+    const double miss = draws.hmc_acceptance() - (short_steps ? 0.65 : target_acceptance_);
     const double rate =
         draws.hmc_acceptance() < 0.3 ? 2.5 : 0.4 / (1 - target_acceptance_) / std::sqrt(1 + update);
     tuning_.step_size =
@@ -45,7 +48,9 @@ bool Sampler::adapt_length(const Draws& draws) {
     length_ /= 2;
     length_settled_ = true;
   }
-  if (length_settled_ || travel > 0.9 || 2 * leapfrog_steps() > most_leapfrog_steps) return false;
+  if (length_settled_ || !nudgers_.empty() || travel > 0.9 ||
+      2 * leapfrog_steps() > most_leapfrog_steps)
+    return false;
   travel_before_ = travel;
   length_ *= 2;
   return true;
@@ -54,7 +59,8 @@ bool Sampler::adapt_length(const Draws& draws) {
 /// Returns whether it asked for shorter steps.
 bool Sampler::lower_divergences(const Draws& draws) {
   const double count = draws.divergent_share() * draws.trajectories * draws.chains;
-  if (draws.divergent_share() <= tolerable_divergences || count < 2.5 || target_acceptance_ > 0.97)
+  if (draws.divergent_share() <= draws.most_divergences() / 3 || count < 2.5 ||
+      target_acceptance_ > 0.97)
     return false;
   target_acceptance_ = (1 + target_acceptance_) / 2;
   tuning_.step_size *= 0.7;
@@ -67,13 +73,18 @@ double Sampler::refit(const Draws& draws) {
       draws.thinned(std::max(4096, 160 * std::min(target_.dimension(), largest_dense_dimension)));
   const int iterations = jumps_suffice() ? 1 : 3;
   const double change = tuning_.metric.refit(points, iterations);
-  Proposal& proposal = tuning_.proposal;
-  proposal.refit(points, iterations);
-  if (!jumps_suffice() && round_ > 0 && proposal.components[0].shape.is_dense()) {
-    proposal.grow(draws.thinned(most_fitted_draws), most_components);
+  fitted_.refit(points, iterations);
+  if (!jumps_suffice() && round_ > 0 && fitted_.components[0].shape.is_dense()) {
+    fitted_.grow(draws.thinned(most_fitted_draws), most_components);
   }
-  proposal.refit_dof(points);
-  proposal.weigh_labellings(target_.model(), labellings_);
+  fitted_.refit_dof(points);
+  // The worse the fit, the likelier a corner with a per cent or two of the mass that no draw has
+  // shown. Chains would take long to find it, and the evidence would be low without a sign.
+  const double doubt = std::min(0.9 - jump_acceptance_, 0.15);
+  tuning_.proposal = doubt > 0.05 && target_.dimension() <= most_covered_dimension
+                         ? fitted_.covered(points, doubt)
+                         : fitted_;
+  tuning_.proposal.weigh_labellings(target_.model(), labellings_);
   nudgers_.clear();
   for (std::size_t set = 0; set < labellings_.sets().size() && !jumps_suffice(); ++set) {
     nudgers_.emplace_back(target_.device(), labellings_, set, points);
@@ -102,7 +113,9 @@ void Sampler::warm_up() {
     const bool shortened = lower_divergences(draws);
     const double change = refit(draws);
     if (jumps_suffice()) {
-      settled = !shortened;
+      // On a small table a second round costs next to nothing, and lets the cover do its work.
+      settled = !shortened &&
+                (round_ > 0 || jump_acceptance_ > 0.8 || target_.work(precision_.extent) > 2000);
     } else {
       const bool lengthened = (change < 0.5 || round_ > 1) && adapt_length(draws);
       settled = round_ >= 2 && change < 0.25 && gain < 1.15 && !lengthened && !shortened;

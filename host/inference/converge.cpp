@@ -32,7 +32,7 @@ Sampled sample_until_converged(Sampler& sampler, double ess,
         continue;
       }
       const Assessment found = assess(draws);
-      const bool smooth = draws.divergent_share() <= most_divergences;
+      const bool smooth = draws.divergent_share() <= draws.most_divergences();
       const bool enough = found.progress >= 1 && found.mixed;
       const double have = draws.per_chain();
       const double needed = have / found.progress;

@@ -18,9 +18,6 @@ struct Sampled {
   bool interrupted = false;
 };
 
-/// More than this share of divergent trajectories casts doubt on the result.
-inline constexpr double most_divergences = 0.005;
-
 /// The last call of `assess` is on the draws that are returned.
 Sampled sample_until_converged(Sampler& sampler, double ess,
                                const std::function<Assessment(const Draws&)>& assess);

@@ -12,6 +12,7 @@ inline constexpr int superchain_count = 8;
 /// Kept states, in the folded region: all chains' first draws, then their second, and so on.
 struct Draws {
   int chains = 0;
+  bool nudged = false;
   Points positions;
   Eigen::VectorXd labellings;
   /// log(p / q) of every jump's proposal. These are independent draws from q, accepted or not.
@@ -30,6 +31,9 @@ struct Draws {
   double jump_acceptance() const {
     return jumps > 0 ? tallies(kernels::Tally::jump_acceptance) / jumps : 0;
   }
+  /// More than this share of divergent trajectories casts doubt on the draws. Where jumps or nudges
+  /// do the exploring, a trajectory that meets a spike under a broad mode's metric does no harm.
+  double most_divergences() const { return nudged || jump_acceptance() > 0.6 ? 0.05 : 0.005; }
   void append(Draws more);
   /// At most about twice `most` of the positions, taken evenly from every chain.
   Points thinned(Eigen::Index most) const;

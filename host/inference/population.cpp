@@ -172,23 +172,22 @@ Eigen::MatrixXd Population::sum_memberships(const Points& points, const std::vec
   return totals.download(0, components).topRows(row_count_);
 }
 
-void Population::queue_evaluation(bool with_gradients) {
+void Population::queue_evaluation(bool with_gradients, bool in_trajectory) {
   kernels::Evaluate evaluation{call_};
   evaluation.call.gradients = with_gradients;
   if (folding_) queue(kernels::Unfold{*folding_});
   queue(evaluation);
-  if (folding_) queue(kernels::Fold{*folding_, with_gradients});
+  if (folding_) queue(kernels::Fold{*folding_, with_gradients, in_trajectory});
   if (rebased_) queue(kernels::Rebase{});
   target_.count_evaluations(count());
 }
 
 void Population::queue_hmc(int steps) {
   queue(kernels::StartTrajectory{target_.next_step()});
-  for (int step = 1; step < steps; ++step) {
-    queue_evaluation();
-    queue(kernels::Leapfrog{});
+  for (int step = 1; step <= steps; ++step) {
+    queue_evaluation(/*with_gradients=*/true, /*in_trajectory=*/true);
+    if (step < steps) queue(kernels::Leapfrog{});
   }
-  queue_evaluation();
   queue(kernels::EndTrajectory{});
 }
 

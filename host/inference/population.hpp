@@ -62,7 +62,7 @@ class Population {
 
   // These queue work, and `run` starts it.
   void queue(const kernels::Stage& stage) { program_.push_back(stage); }
-  void queue_evaluation(bool with_gradients = true);
+  void queue_evaluation(bool with_gradients = true, bool in_trajectory = false);
   void queue_hmc(int steps);
   /// Jumps without gradients are cheaper, but need `queue_gradients` before the next trajectory.
   void queue_jump(bool follows_a_jump = false, bool with_gradients = true);

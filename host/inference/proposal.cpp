@@ -173,6 +173,22 @@ void Proposal::grow(const Points& draws, int most) {
   }
 }
 
+Proposal Proposal::covered(const Points& draws, double weight) const {
+  const auto d = static_cast<int>(draws.cols());
+  const Eigen::VectorXd centre = draws.colwise().mean();
+  const Eigen::VectorXd spread =
+      (draws.rowwise() - centre.transpose()).colwise().stableNorm() / std::sqrt(draws.rows());
+  if (!(spread.minCoeff() > 0 && spread.allFinite())) return *this;
+  Proposal whole{{{Ellipsoid::along_axes(centre, spread)}}, 100};
+  whole.refit(draws, 2);
+  Proposal result = *this;
+  result.dof = std::min(dof, std::max(6, d));
+  for (StudentComponent& component : result.components) component.weight *= 1 - weight;
+  result.components.push_back({whole.components[0].shape, weight});
+  result.components.back().shape.factor *= 1 + 2 / std::sqrt(d);
+  return result;
+}
+
 void Proposal::weigh_labellings(Model& model, const Labellings& labellings) {
   if (labellings.count() == 1) return;
   for (StudentComponent& component : components) {

@@ -31,6 +31,8 @@ class Proposal {
   void refit_dof(const Points& draws);
   /// Splits its heaviest components, up to `most` in all, if that fits held-out draws better.
   void grow(const Points& draws, int most);
+  /// The same with heavier tails, and one more component, of this weight, wider than all the draws.
+  Proposal covered(const Points& draws, double weight) const;
   /// Weighs each component's labellings by the prior at its centre.
   void weigh_labellings(Model& model, const Labellings& labellings);
 

@@ -12,6 +12,8 @@ using kernels::PointRows;
 using kernels::Tally;
 
 constexpr int nudges_per_member = 3;
+/// Among many arrangements of components no metric holds far, and nudges travel further.
+constexpr int most_steps_with_nudges = 10;
 /// Rows times chains to run between looks at the caller, and doubles to hold on the device.
 constexpr double batch_work = 5e8;
 constexpr double batch_storage = 4e6;
@@ -22,10 +24,9 @@ Sampler::Sampler(Target& target, const Exploration& found, const Proposal& propo
     : target_(target),
       labellings_(found.labellings),
       precision_(found.precision),
-      tuning_{.metric = proposal,
-              .proposal = proposal,
-              .step_size = 1.35 / std::pow(target.dimension(), 0.25)} {
+      tuning_{.metric = proposal, .proposal = proposal, .step_size = first_step_size()} {
   tuning_.proposal.dof = std::clamp(4 * target.dimension() / 8 * 8, 8, 32);
+  fitted_ = tuning_.proposal;
   chains_ = new_population(chains);
   start(found);
 }
@@ -70,8 +71,12 @@ void Sampler::start(const Exploration& found) {
   chains_->place(points, labellings);
 }
 
+/// What suits a normal posterior under the right metric.
+double Sampler::first_step_size() const { return 1.35 / std::pow(target_.dimension(), 0.25); }
+
 int Sampler::leapfrog_steps() const {
-  const double most = std::min(most_leapfrog_steps, 16 << std::min(round_, 8));
+  const double most = nudgers_.empty() ? std::min(most_leapfrog_steps, 16 << std::min(round_, 8))
+                                       : most_steps_with_nudges;
   return static_cast<int>(std::clamp(std::round(length_ / tuning_.step_size), 1.0, most));
 }
 
@@ -111,6 +116,7 @@ Draws Sampler::no_draws() const {
 Draws Sampler::iterate(int iterations) {
   const int d = target_.dimension();
   Draws draws = no_draws();
+  draws.nudged = !nudgers_.empty();
   draws.trajectories = iterations;
   draws.jumps = iterations * jumps_per_iteration();
   Recorder states(target_.device(), 1 + d,

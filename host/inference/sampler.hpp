@@ -46,6 +46,7 @@ class Sampler {
   bool jumps_suffice() const { return jump_acceptance_ > 0.6 && !jumps_failed_; }
   /// One iteration is a trajectory, some jumps, and perhaps some nudges.
   int jumps_per_iteration() const;
+  double first_step_size() const;
   double evaluations_per_iteration() const;
   double draws_per_iteration() const;
   Draws iterate(int iterations);
@@ -60,6 +61,7 @@ class Sampler {
   std::unique_ptr<Population> chains_;
   Precision precision_;
   Tuning tuning_;
+  Proposal fitted_;  ///< the proposal, without its cover
   int precision_changes_ = 0;
   int round_ = 0;
   double target_acceptance_ = 0.8;

@@ -37,13 +37,13 @@ std::size_t count_characters(std::string_view text) {
 }
 
 /// The line that holds an offset, cut in two there.
-struct Line {
+struct SourceLine {
   std::size_t number = 1;
   std::string_view before;
   std::string_view after;
 };
 
-Line line_at(std::string_view text, std::size_t offset) {
+SourceLine line_at(std::string_view text, std::size_t offset) {
   offset = std::min(offset, text.size());
   std::size_t begin = offset >= 3 && text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   std::size_t number = 1;
@@ -104,12 +104,12 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string place(const ModelText& model, Span span) {
-  const Line line = line_at(model.text, span.begin);
+  const SourceLine line = line_at(model.text, span.begin);
   return fmt::format("{}:{}:{}", model.name, line.number, count_characters(line.before) + 1);
 }
 
 InputError error_at(const ModelText& model, Span span, const std::string& message) {
-  const Line line = line_at(model.text, span.begin);
+  const SourceLine line = line_at(model.text, span.begin);
   const std::string before = keep_end(line.before);
   const std::string after = keep_start(line.after);
   const std::size_t marked = count_characters(after.substr(0, span.end - span.begin));

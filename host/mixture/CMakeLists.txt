@@ -1,3 +1,2 @@
 add_library(kilochain_mixture STATIC choice.cpp mixture.cpp model_text.cpp rounding.cpp)
 target_link_libraries(kilochain_mixture PUBLIC kilochain_fit)
-target_precompile_headers(kilochain_mixture REUSE_FROM kilochain_inference)

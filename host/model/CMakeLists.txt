@@ -16,5 +16,3 @@ add_library(
   symmetry.cpp
   table_model.cpp)
 target_link_libraries(kilochain_model PUBLIC kilochain_io kilochain_language Eigen3::Eigen TBB::tbb)
-target_precompile_headers(kilochain_model PRIVATE <Eigen/Core> <algorithm> <filesystem> <fmt/format.h>
-                          <functional> <map> <memory> <random> <variant>)

@@ -21,25 +21,26 @@ std::string literal_code(double value, std::string_view type) {
 
 std::string name_of(int id) { return format("v{}", id); }
 
-/// The line that computes an elementwise node from the variables of its inputs.
+/// The line that computes an elementwise node from the variables of its inputs. They are not
+/// `const`, because GCC would then keep each pack in memory through its early passes.
 std::string operation_code(Expr node, std::string_view type) {
   std::vector<std::string> inputs(node->inputs.size());
   std::ranges::transform(node->inputs, inputs.begin(), name_of);
   if (node->op == Op::mixture) {
     return format(
-        "const MixtureRow<{0}, {1}> m{2}({{{3}}});\n"
-        "[[maybe_unused]] const {0} v{2} = m{2}.log2_density();\n",
+        "MixtureRow<{0}, {1}> m{2}({{{3}}});\n"
+        "[[maybe_unused]] {0} v{2} = m{2}.log2_density();\n",
         type, inputs.size(), node.id, fmt::join(inputs, ", "));
   }
   if (node->op == Op::share) {
-    return format("const {} v{} = m{}.share[{}];\n", type, node.id, node->inputs[0], node->index);
+    return format("{} v{} = m{}.share[{}];\n", type, node.id, node->inputs[0], node->index);
   }
-  return format("const {} v{} = {}({});\n", type, node.id, function_name(node->op),
+  return format("{} v{} = {}({});\n", type, node.id, function_name(node->op),
                 fmt::join(inputs, ", "));
 }
 
 std::string declare(std::string_view type, Expr node, const std::string& value) {
-  return format("const {} v{} = {};\n", type, node.id, value);
+  return format("{} v{} = {};\n", type, node.id, value);
 }
 
 std::string group_loop(Domain domain, const std::string& body) {

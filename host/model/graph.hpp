@@ -17,12 +17,11 @@
 #define KILOCHAIN_UNARY_OPS(F)   \
   KILOCHAIN_LIBRARY_FUNCTIONS(F) \
   F(negate) F(square) F(logistic) F(softplus) F(digamma) F(rounding_loss) F(reciprocal_above_one)
-#define KILOCHAIN_BINARY_OPS(F)                                                             \
-  F(add)                                                                                    \
-  F(subtract)                                                                               \
-  F(multiply)                                                                               \
-  F(divide) F(guarded_multiply) F(pow) F(atan2) F(minimum) F(maximum) F(less) F(less_equal) \
-      F(equal)
+#define KILOCHAIN_BINARY_OPS(F) \
+  F(add)                        \
+  F(subtract)                   \
+  F(multiply)                   \
+  F(divide) F(guarded_multiply) F(pow) F(atan2) F(minimum) F(maximum) F(less) F(less_equal) F(equal)
 
 namespace kilochain::model {
 

@@ -18,7 +18,9 @@ struct Outcome {
 
 /// In `script`, "$KILOCHAIN" is the program. The status is -1 if a signal ended the shell.
 inline Outcome run_script(const Scratch& scratch, const std::string& script) {
-  setenv("KILOCHAIN", KILOCHAIN_PROGRAM, 1);
+  // A bundle runs the tests away from where they were built.
+  const char* moved = std::getenv("KILOCHAIN_PROGRAM");
+  setenv("KILOCHAIN", moved != nullptr ? moved : KILOCHAIN_PROGRAM, 1);
   setenv("SCRATCH", (scratch / "").c_str(), 1);
   const int ending = std::system(("cd \"$SCRATCH\" && (" + script + ") >stdout 2>stderr").c_str());
   return {WIFEXITED(ending) ? WEXITSTATUS(ending) : -1, scratch.read("stdout"),
