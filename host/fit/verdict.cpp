@@ -56,7 +56,7 @@ void check_mixing(const std::vector<Parameter>& parameters, int chains, double e
 }
 
 void check_divergences(const Draws& draws, Verdict& verdict) {
-  if (draws.divergent_share() <= draws.most_divergences() / 5) return;
+  if (draws.divergent_share() <= draws.most_divergences() / 3) return;
   (draws.divergent_share() > draws.most_divergences() ? verdict.faults : verdict.cautions)
       .push_back(
           fmt::format("{:.1f}% of the trajectories diverged, so a narrow part of the posterior may "

@@ -80,7 +80,9 @@ double Sampler::refit(const Draws& draws) {
   fitted_.refit_dof(points);
   // The worse the fit, the likelier a corner with a per cent or two of the mass that no draw has
   // shown. Chains would take long to find it, and the evidence would be low without a sign.
-  const double doubt = std::min(0.9 - jump_acceptance_, 0.15);
+  // A few rows leave such corners however good the fit seems.
+  const bool few_rows = target_.cost(Extent::all_rows) < 200;
+  const double doubt = few_rows ? 0.15 : std::min(0.9 - jump_acceptance_, 0.15);
   tuning_.proposal = doubt > 0.05 && target_.dimension() <= most_covered_dimension
                          ? fitted_.covered(points, doubt)
                          : fitted_;

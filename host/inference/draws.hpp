@@ -33,7 +33,7 @@ struct Draws {
   }
   /// More than this share of divergent trajectories casts doubt on the draws. Where jumps or nudges
   /// do the exploring, a trajectory that meets a spike under a broad mode's metric does no harm.
-  double most_divergences() const { return nudged || jump_acceptance() > 0.6 ? 0.05 : 0.005; }
+  double most_divergences() const { return nudged ? 0.1 : jump_acceptance() > 0.6 ? 0.05 : 0.005; }
   void append(Draws more);
   /// At most about twice `most` of the positions, taken evenly from every chain.
   Points thinned(Eigen::Index most) const;

@@ -13,14 +13,22 @@ Ellipsoid Ellipsoid::along_axes(const Eigen::VectorXd& centre, const Eigen::Vect
   return result;
 }
 
+/// Forward substitution, on a few points at a time so that their sums stay in registers.
 Points Ellipsoid::whiten(const Points& points) const {
   Points z = points.rowwise() - centre.transpose();
-  for (Eigen::Index i = 0; i < z.cols(); ++i) {
-    if (is_dense()) {
-      for (Eigen::Index j = 0; j < i; ++j) z.col(i) -= factor(i, j) * z.col(j);
+  if (!is_dense()) return z * factor.col(0).cwiseInverse().asDiagonal();
+  const Eigen::VectorXd inverse = factor.diagonal().cwiseInverse();
+  const auto solve = [&](auto rows) {
+    for (Eigen::Index i = 0; i < z.cols(); ++i) {
+      auto sum = rows.col(i).eval();
+      for (Eigen::Index j = 0; j < i; ++j) sum -= factor(i, j) * rows.col(j);
+      rows.col(i) = sum * inverse(i);
     }
-    z.col(i) *= 1 / factor(i, is_dense() ? i : 0);
-  }
+  };
+  constexpr Eigen::Index stretch = 16;
+  Eigen::Index first = 0;
+  for (; first + stretch <= z.rows(); first += stretch) solve(z.middleRows<stretch>(first));
+  for (; first < z.rows(); ++first) solve(z.middleRows<1>(first));
   return z;
 }
 
@@ -30,8 +38,15 @@ Points Ellipsoid::colour(const Points& whitened) const {
   return offsets.rowwise() + centre.transpose();
 }
 
+/// In batches that fit the first-level cache.
 Eigen::ArrayXd Ellipsoid::squared_distances(const Points& points) const {
-  return whiten(points).rowwise().squaredNorm();
+  constexpr Eigen::Index batch = 144;
+  Eigen::ArrayXd distances(points.rows());
+  for (Eigen::Index first = 0; first < points.rows(); first += batch) {
+    const Eigen::Index size = std::min(batch, points.rows() - first);
+    distances.segment(first, size) = whiten(points.middleRows(first, size)).rowwise().squaredNorm();
+  }
+  return distances;
 }
 
 double Ellipsoid::log_determinant() const {

@@ -1,5 +1,7 @@
 #include "host/inference/proposal.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
@@ -49,7 +51,9 @@ std::array<StudentComponent, 2> split(const StudentComponent& component, const P
 ArrayXd log_sum_exp(const ArrayXXd& terms) {
   if (terms.cols() == 1) return terms;
   const ArrayXd peak = terms.rowwise().maxCoeff();
-  return peak + (terms.colwise() - peak).exp().rowwise().sum().log();
+  ArrayXd sum = ArrayXd::Zero(terms.rows());
+  for (const auto& column : terms.colwise()) sum += (column - peak).max(-700).exp();
+  return peak + sum.log();
 }
 
 double Proposal::log_normaliser(const StudentComponent& component) const {
@@ -66,16 +70,17 @@ ArrayXd Proposal::log_terms(const StudentComponent& component, const ArrayXd& di
 
 ArrayXXd Proposal::log_terms(const Points& points) const {
   ArrayXXd terms(points.rows(), std::ssize(components));
-  for (Index m = 0; m < terms.cols(); ++m) {
+  tbb::parallel_for(Index{0}, terms.cols(), [&](Index m) {
     terms.col(m) = log_terms(components[m], components[m].shape.squared_distances(points));
-  }
+  });
   return terms;
 }
 
 ArrayXXd Proposal::responsibilities(const Points& points) const {
   if (components.size() == 1) return ArrayXXd::Ones(points.rows(), 1);
-  const ArrayXXd terms = log_terms(points);
-  return (terms.colwise() - log_sum_exp(terms)).exp();
+  ArrayXXd terms = log_terms(points);
+  terms.colwise() -= log_sum_exp(terms);
+  return terms.max(-300).exp();
 }
 
 double Proposal::mean_log_density(const Points& points) const {
@@ -94,8 +99,12 @@ void Proposal::update(StudentComponent& component, const Points& draws,
   component.weight = std::max(component.weight, least_weight);
   if (independent < (shape.is_dense() ? 2 * d + 8 : 16)) return;
 
-  Points z = shape.whiten(draws);
-  ArrayXd weights = share * (dof + d) / (dof + z.rowwise().squaredNorm().array());
+  std::vector<Index> own;
+  for (Index i = 0; i < share.size(); ++i) {
+    if (share(i) > 0.003) own.push_back(i);
+  }
+  Points z = shape.whiten(draws(own, Eigen::all));
+  ArrayXd weights = share(own) * (dof + d) / (dof + z.rowwise().squaredNorm().array());
   weights /= weights.sum();
   const Eigen::RowVectorXd mean = weights.matrix().transpose() * z;
   if (!mean.allFinite()) return;
@@ -115,7 +124,8 @@ double Proposal::refit(const Points& draws, int iterations) {
   const std::vector<StudentComponent> before = components;
   for (int iteration = 0; iteration < iterations; ++iteration) {
     const ArrayXXd shares = responsibilities(draws);
-    for (Index m = 0; m < shares.cols(); ++m) update(components[m], draws, shares.col(m));
+    tbb::parallel_for(Index{0}, shares.cols(),
+                      [&](Index m) { update(components[m], draws, shares.col(m)); });
   }
   double largest = 0;
   for (std::size_t m = 0; m < components.size(); ++m) {
