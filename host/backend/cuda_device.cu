@@ -2,6 +2,7 @@
 #include <cuda_runtime.h>
 #include <thrust/system/cuda/execution_policy.h>
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
@@ -48,6 +49,19 @@ int current_architecture() {
   return 10 * major + minor;
 }
 
+/// The default pool hands freed memory back to the driver at every synchronisation; this keeps it.
+cudaMemPool_t new_pool() {
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  KILOCHAIN_CUDA(cudaGetDevice(&properties.location.id));
+  cudaMemPool_t pool = nullptr;
+  KILOCHAIN_CUDA(cudaMemPoolCreate(&pool, &properties));
+  std::uint64_t threshold = UINT64_MAX;
+  KILOCHAIN_CUDA(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &threshold));
+  return pool;
+}
+
 /// Owns a handle. Releasing one can only fail after an earlier failure, which has been reported.
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Handle)>;
@@ -59,6 +73,7 @@ class CudaDevice final : public Device {
     cudaStream_t stream = nullptr;
     KILOCHAIN_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     stream_.reset(stream);
+    pool_.reset(new_pool());
     cudaLibrary_t library = nullptr;
     KILOCHAIN_CUDA(
         cudaLibraryLoadData(&library, cubin_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
@@ -77,7 +92,7 @@ class CudaDevice final : public Device {
 
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     void* address = nullptr;
-    KILOCHAIN_CUDA(cudaMallocAsync(&address, bytes, stream()));
+    KILOCHAIN_CUDA(cudaMallocFromPoolAsync(&address, bytes, pool_.get(), stream()));
     std::shared_ptr<void> memory(address, [on = stream()](void* held) { cudaFreeAsync(held, on); });
     zero(address, bytes);
     return memory;
@@ -148,6 +163,7 @@ class CudaDevice final : public Device {
 
   std::string cubin_;  ///< kernels are loaded from it lazily, so it outlives the library
   Owned<cudaStream_t> stream_{nullptr, cudaStreamDestroy};
+  Owned<cudaMemPool_t> pool_{nullptr, cudaMemPoolDestroy};
   Owned<cudaLibrary_t> library_{nullptr, cudaLibraryUnload};
   cudaKernel_t prepare_ = nullptr;
   cudaKernel_t rows32_ = nullptr;

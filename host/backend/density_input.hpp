@@ -22,6 +22,8 @@ struct PackedRows {
 struct DensityInput {
   PackedRows rows;
   std::optional<PackedRows> subset;  ///< a stand-in for a long table, to search on
+  /// Whether the rows differ in one column alone. If not, the stand-in is only a random sample.
+  bool one_column = false;
   /// Quadrature rules for the sum over a long column, from coarse to fine.
   std::vector<PackedRows> condensed;
   double total_weight = 0;  ///< of any of these

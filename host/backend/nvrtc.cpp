@@ -18,12 +18,14 @@ namespace {
 
 std::string library_name() { return fmt::format("libnvrtc.so.{}", CUDA_VERSION / 1000); }
 
-/// From the loader's path, or else from the toolkit that this was built with.
+/// From the loader's path, the toolkit that this was built with, or the toolkit's usual place.
 void* library() {
   static void* const handle = [] {
-    void* found = dlopen(library_name().c_str(), RTLD_NOW);
-    const std::string in_toolkit = KILOCHAIN_CUDA_LIBRARIES "/" + library_name();
-    return found != nullptr ? found : dlopen(in_toolkit.c_str(), RTLD_NOW);
+    void* found = nullptr;
+    for (const char* folder : {"", KILOCHAIN_CUDA_LIBRARIES "/", "/usr/local/cuda/lib64/"}) {
+      if (found == nullptr) found = dlopen((folder + library_name()).c_str(), RTLD_NOW);
+    }
+    return found;
   }();
   return handle;
 }

@@ -17,12 +17,15 @@ namespace {
 constexpr double suspicious_excess = 3;
 constexpr double damning_excess = 6;
 
+constexpr int long_table_rows = 1500;
+
 /// Warm-up costs grow with the chains, so a long table, or a long position, gets fewer.
 int chain_count(const Target& target) {
   if (target.options().chains > 0) return whole_blocks(target.options().chains);
   const Geometry geometry = target.device().geometry();
-  const int chains =
-      target.has(Extent::search_rows) ? geometry.long_table_chains : geometry.short_table_chains;
+  const int chains = target.rows(Extent::all_rows).row_count > long_table_rows
+                         ? geometry.long_table_chains
+                         : geometry.short_table_chains;
   return std::min(chains, std::max(64, whole_blocks((1 << 18) / target.dimension())));
 }
 

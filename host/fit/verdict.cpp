@@ -105,6 +105,7 @@ Verdict judge(const std::vector<Parameter>& parameters, const Draws& draws,
   check_mixing(parameters, draws.chains, target.options().ess, verdict);
   check_divergences(draws, verdict);
   check_mode_weights(draws, found, verdict);
+  if (!found.doubt.empty()) verdict.faults.push_back(found.doubt);
   check_values(parameters, verdict);
   check_collapse(draws, found, target, verdict);
   return verdict;

@@ -127,6 +127,29 @@ void Sampler::warm_up() {
   adapting_ = false;
 }
 
+/// A chain whose p / q is far above the rest has found mass that the proposal lacks, and no jump
+/// will take it away. It gets a component, shaped like the heaviest until the next refit.
+void Sampler::cover_stuck_chains(const Draws& draws) {
+  Eigen::ArrayXd weights = draws.log_weights.tail(draws.chains);
+  const double typical = log_sum_exp(draws.proposed_log_weights.isFinite()
+                                         .select(draws.proposed_log_weights, -1e300)
+                                         .transpose())(0) -
+                         std::log(draws.proposed_log_weights.size());
+  const Points last = draws.positions.bottomRows(draws.chains);
+  Eigen::Index stuck = 0;
+  for (int added = 0; added < 4 && weights.maxCoeff(&stuck) > typical + 3; ++added) {
+    StudentComponent part =
+        *std::ranges::max_element(fitted_.components, {}, &StudentComponent::weight);
+    part.shape.centre = last.row(stuck);
+    part.weight = 0.02;
+    weights =
+        (part.shape.squared_distances(last) < 9.0 + target_.dimension()).select(typical, weights);
+    fitted_.components.push_back(part);
+    part.labellings = tuning_.metric.components.front().labellings;
+    tuning_.metric.components.push_back(part);
+  }
+}
+
 void Sampler::learn_from(const Draws& draws, double ess) {
   // Jumps that are often accepted can still leave some chains stuck, where the proposal is thin.
   jumps_failed_ = true;
@@ -134,6 +157,7 @@ void Sampler::learn_from(const Draws& draws, double ess) {
   const double most = std::max(1.0, most_evaluations_per_draw / evaluations_per_iteration());
   thinning_ = static_cast<int>(std::clamp(iterations_per_ess / 4, 1.0, most));
   lower_divergences(draws);
+  cover_stuck_chains(draws);
   refit(draws);
   length_settled_ = false;
 }

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double fewest_per_chain = 16;
 /// How many draws an effective one may cost, in each attempt, before the tuning is tried again.
-constexpr std::array patience{10.0, 30.0, 80.0};
+constexpr std::array patience{10.0, 25.0, 60.0};
 constexpr double most_stored_numbers = 2e8;
 
 }  // namespace

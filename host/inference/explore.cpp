@@ -14,9 +14,16 @@ using Eigen::Index;
 using Eigen::VectorXd;
 
 constexpr int island_count = 4;
-constexpr int most_batches = 12;
-/// A peak that so few optimisers reached may well have a rival that none did.
+/// The work, in rows, that a rugged posterior gets at the least and at the most.
+constexpr double least_rugged_work = 2e8;
+constexpr double most_rugged_work = 4e9;
+/// However costly they are, it gets this many more batches of starts if it needs them.
+constexpr int sure_batches = 12;
+/// A peak that n optimisers reached has a rival as wide that none did, with probability 2^-n. It
+/// takes more to convince where the peak's basin is one of very many.
 constexpr int convincing_visits = 5;
+constexpr int convincing_rare_visits = 16;
+constexpr double rare_basin = 0.02;
 
 class Explorer {
  public:
@@ -28,7 +35,8 @@ class Explorer {
                    ? effort * target.device().geometry().search_width
                    : 1) {}
 
-  Exploration run() {
+  /// Nothing if the search rows have shown themselves unfit to search on.
+  std::optional<Exploration> run() {
     draw_particles();
     if (!model_.anchored_ranges().empty()) {
       anchor_coordinates();
@@ -37,15 +45,20 @@ class Explorer {
     Islands islands;
     PeakList list = first_pass(islands);
     list.add(climb_from(spread_sample(islands.particles.positions(), 32 * width_)));
-    for (int batch = 0; batch < most_batches && needs_more_starts(list, batch); ++batch) {
-      list.add(climb_from(fresh_starts(128 * width_)));
+    for (int batch = 0; !sample_misleads(list) && needs_more_starts(list, batch); ++batch) {
+      const int doublings = std::clamp(batch - sure_batches / 2, 0, width_ > 1 ? 1 : 4);
+      list.add(climb_from(fresh_starts((128 * width_) << doublings)));
     }
+    if (sample_misleads(list)) return std::nullopt;
+    const std::string doubt = doubt_about(list);
     list.move_to_all_rows(single_);
+    if (list.peaks().empty() && target_.has(Extent::search_rows)) return std::nullopt;
     if (list.peaks().empty() && !list.collapsed()) model_.explain_zero_likelihood(particles_);
     // With nowhere else to go, the chains start in the collapse, and the run names it as the cause.
     if (list.peaks().empty()) list.insert(*list.collapsed());
-    return {list.peaks(), list.labellings(), std::move(islands),
-            PrecisionCheck(target_, Extent::all_rows, draws_near(list)).cheapest()};
+    return Exploration{list.peaks(), list.labellings(), std::move(islands),
+                       PrecisionCheck(target_, Extent::all_rows, draws_near(list)).cheapest(),
+                       doubt};
   }
 
  private:
@@ -80,6 +93,7 @@ class Explorer {
   }
 
   std::vector<Summit> climb_from(const Points& starts) {
+    starts_ += static_cast<double>(starts.rows());
     return climb(target_, Extent::search_rows, single_, starts, scale_);
   }
 
@@ -116,11 +130,34 @@ class Explorer {
       tries_ = std::min(4 * tries_, std::max(4, (1 << 18) / (width_ * 64 * target_.dimension())));
       return batch < 5;
     }
-    // On a rugged posterior the best peak so far says little of the best there is.
-    const auto rugged = list.rivals() - 2;
-    return target_.dimension() <= largest_dense_dimension &&
-           (list.peaks().front().visits < convincing_visits * width_ ||
-            batch < std::min(rugged, 3));
+    if (target_.dimension() > largest_dense_dimension) return false;
+    const double work = static_cast<double>(target_.evaluations() - first_evaluation_) *
+                        target_.work(Extent::search_rows) / width_;
+    if (batch >= sure_batches && work > most_rugged_work) return false;
+    const int visits = list.leading_visits();
+    if (visits < rare_basin * starts_)
+      return visits < convincing_rare_visits || work < least_rugged_work;
+    // Among several rivals, the best peak so far says less of the best there is.
+    return visits < convincing_visits || batch < std::min(list.rivals() - 2, 3);
+  }
+
+  /// Many peaks on a random sample of the rows may be peaks of its noise.
+  bool sample_misleads(const PeakList& list) const {
+    return target_.searches_a_sample() && list.peaks().size() > 2;
+  }
+
+  std::string doubt_about(const PeakList& list) const {
+    if (list.overflows()) {
+      return "The posterior has more separate modes than can be weighed; narrow the priors to the "
+             "ones that matter.";
+    }
+    if (list.peaks().size() > 1 && !list.labellings().folds() &&
+        target_.dimension() <= largest_dense_dimension &&
+        list.leading_visits() < convincing_visits) {
+      return "The posterior is so rugged that the search seldom reached its best peak twice, and "
+             "may have missed a better one; narrow the priors.";
+    }
+    return "";
   }
 
   /// Finds the likelihood's slope and curvature along the anchored coordinates at the best summit.
@@ -165,6 +202,8 @@ class Explorer {
   RandomEngine random_;
   int width_;
   int tries_ = 4;
+  double starts_ = 0;
+  std::int64_t first_evaluation_ = target_.evaluations();
   bool single_ = false;
   Points particles_;
   VectorXd scale_;
@@ -193,7 +232,11 @@ std::pair<Points, double> stray_particles(const Exploration& found) {
 
 }  // namespace
 
-Exploration explore(Target& target, int effort) { return Explorer(target, effort).run(); }
+Exploration explore(Target& target, int effort) {
+  if (auto found = Explorer(target, effort).run()) return std::move(*found);
+  target.search_all_rows();
+  return Explorer(target, effort).run().value();
+}
 
 Proposal fit_proposal(Target& target, const Exploration& found) {
   const double heaviest = found.peaks.front().log_mass;

@@ -13,6 +13,7 @@ struct Exploration {
   Labellings labellings;
   Islands islands;
   Precision precision;
+  std::string doubt{};  ///< why the search cannot vouch for itself, or ""
 };
 
 /// `effort` multiplies the starts and the particles. Throws InputError if no start has a finite

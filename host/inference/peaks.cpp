@@ -9,7 +9,6 @@
 namespace kilochain {
 namespace {
 
-constexpr std::size_t most_peaks = 24;
 constexpr int most_measurements = 32;  ///< for one batch of summits
 /// Laplace's approximation can be several units off, so this is well below what would matter.
 constexpr double least_relative_log_mass = -11;
@@ -106,11 +105,27 @@ int PeakList::rivals() const {
       std::ranges::count_if(peaks_, [&](const Peak& peak) { return peak.log_mass > least; }));
 }
 
+int PeakList::leading_visits() const {
+  int most = 0;
+  for (const Peak& peak : peaks_) {
+    if (peak.log_mass > peaks_.front().log_mass - 1.5) most = std::max(most, peak.visits);
+  }
+  return most;
+}
+
+/// A mixture's chains find its lesser arrangements by themselves, through nudges.
+std::size_t PeakList::most_peaks() const { return labellings_.folds() ? 24 : 128; }
+
+bool PeakList::overflows() const {
+  return !labellings_.folds() && peaks_.size() == most_peaks() &&
+         peaks_.back().log_mass > peaks_.front().log_mass - 5;
+}
+
 void PeakList::sort_and_trim() {
   const double least = negligible_log_mass();
   std::erase_if(peaks_, [&](const Peak& peak) { return !(peak.log_mass >= least); });
   std::ranges::stable_sort(peaks_, {}, [](const Peak& peak) { return -peak.log_mass; });
-  peaks_.resize(std::min(peaks_.size(), most_peaks));
+  peaks_.resize(std::min(peaks_.size(), most_peaks()));
 }
 
 Eigen::VectorXd PeakList::model_centre(const Peak& peak) const {

@@ -30,6 +30,10 @@ class PeakList {
   const Labellings& labellings() const { return labellings_; }
   /// How many peaks could hold a noticeable share of the mass.
   int rivals() const;
+  /// The most optimisers that reached any one of the leading peaks.
+  int leading_visits() const;
+  /// Whether peaks of some weight had to be left out.
+  bool overflows() const;
   /// The best point that is no peak because it has collapsed, if any.
   const std::optional<Summit>& collapsed() const { return collapsed_; }
   /// Takes a summit without asking whether it has collapsed.
@@ -42,6 +46,7 @@ class PeakList {
   Peak* holder_of(const Summit& summit);
   Peak fold(const Ellipsoid& shape, double log_density) const;
   double negligible_log_mass() const;
+  std::size_t most_peaks() const;
   void sort_and_trim();
 
   Target& target_;

@@ -14,6 +14,8 @@ using kernels::Tally;
 constexpr int nudges_per_member = 3;
 /// Among many arrangements of components no metric holds far, and nudges travel further.
 constexpr int most_steps_with_nudges = 10;
+/// A longer trajectory costs more than the jumps that would do as well.
+constexpr int most_steps_with_jumps = 16;
 /// Rows times chains to run between looks at the caller, and doubles to hold on the device.
 constexpr double batch_work = 5e8;
 constexpr double batch_storage = 4e6;
@@ -75,8 +77,9 @@ void Sampler::start(const Exploration& found) {
 double Sampler::first_step_size() const { return 1.35 / std::pow(target_.dimension(), 0.25); }
 
 int Sampler::leapfrog_steps() const {
-  const double most = nudgers_.empty() ? std::min(most_leapfrog_steps, 16 << std::min(round_, 8))
-                                       : most_steps_with_nudges;
+  double most = std::min(most_leapfrog_steps, 16 << std::min(round_, 8));
+  if (jump_acceptance_ > 0.1) most = std::min<double>(most, most_steps_with_jumps);
+  if (!nudgers_.empty()) most = most_steps_with_nudges;
   return static_cast<int>(std::clamp(std::round(length_ / tuning_.step_size), 1.0, most));
 }
 

@@ -54,6 +54,7 @@ class Sampler {
   bool adapt_length(const Draws& draws);
   bool lower_divergences(const Draws& draws);
   double refit(const Draws& draws);
+  void cover_stuck_chains(const Draws& draws);
   void start(const Exploration& found);
 
   Target& target_;

@@ -20,6 +20,7 @@ Target::Target(Device& device, Model& model, const DensityInput& input, const Op
       slots_(input.slots),
       sums_(input.sums),
       total_weight_(input.total_weight),
+      one_column_(input.one_column),
       constants_(device, model.density_constants()),
       group_sizes_(device, input.group_sizes) {
   const auto hold = [&](Extent extent, const PackedRows& rows) {

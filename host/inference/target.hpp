@@ -35,6 +35,10 @@ class Target {
   }
   /// How many of the table's rows each row of an extent stands for, on average.
   double mean_weight(Extent extent) const { return total_weight_ / rows(extent).row_count; }
+  /// Whether the search rows are a random sample, which can be blind to a weak signal.
+  bool searches_a_sample() const { return has(Extent::search_rows) && !one_column_; }
+  /// From now on the search rows are all the rows.
+  void search_all_rows() { rows_.erase(Extent::search_rows); }
   void reload_constants();
 
   int slots() const { return slots_; }
@@ -75,6 +79,7 @@ class Target {
   int slots_;
   int sums_;
   double total_weight_;
+  bool one_column_;
   Buffer<double> constants_;
   Buffer<int> group_sizes_;
   std::map<Extent, DeviceRows> rows_;

@@ -37,9 +37,17 @@ Eigen::VectorXd prior_rise(TableModel& model, const Bump& bump, ParameterValues 
   const Values& data = model.constants()(bump.data);
   const double magnitude = data.isFinite().select(data.abs(), 0).maxCoeff();
   const auto log_prior_at = [&](double scale) {
-    steer(model.specification(), model.constants(), values, bump.scale,
-          Values::Constant(values[0].rows(), 1, scale * (magnitude > 0 ? magnitude : 1)));
-    return model.log_prior(model.coordinates_of(values));
+    const auto steered =
+        steer(model.specification(), model.constants(), values, bump.scale,
+              Values::Constant(values[0].rows(), 1, scale * (magnitude > 0 ? magnitude : 1)));
+    Points points = model.coordinates_of(values);
+    // Another parameter that has rounded to the edge of its support must not hide the scale's
+    // prior.
+    const int own = steered ? model.range_of(*steered).first : -1;
+    for (Index i = 0; i < points.cols(); ++i) {
+      if (i != own) points.col(i) = points.col(i).array().isFinite().select(points.col(i), 0);
+    }
+    return model.log_prior(points);
   };
   const Eigen::VectorXd wider = log_prior_at(1e-14);
   return log_prior_at(1e-15) - wider;

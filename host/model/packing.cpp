@@ -107,6 +107,8 @@ PackedRows RowPacker::subset(int size) const {
   for (std::size_t first = 0; first < count;) {
     // Lengths are powers of two, so that there are few distinct weights and so few segments.
     std::size_t length = std::min(longest, std::bit_floor(count - first));
+    // The extremes stay, since a support that depends on parameters may end at them.
+    if (first == 0 || first + length == count) length = first == 0 ? 1 : (length + 1) / 2;
     while (length > 1 && sorted_[first + length - 1].key - sorted_[first].key > widest) length /= 2;
     append(merged, {sorted_[first + length / 2].row, static_cast<double>(length)});
     first += length;

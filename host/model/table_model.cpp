@@ -254,8 +254,9 @@ DensityInput TableModel::density_input(std::vector<int>& packed_row_of) {
   input.rows = packer.all(packed_row_of);
   const int subset_size = std::max(512, 48 * dimension());
   if (input.rows.row_count > 3 * subset_size) input.subset = packer.subset(subset_size);
-  if (input.subset && selection().groupings.empty() &&
-      leaves_of(code_.columns, Op::column).size() == 1) {
+  input.one_column =
+      selection().groupings.empty() && leaves_of(code_.columns, Op::column).size() == 1;
+  if (input.subset && input.one_column) {
     for (const int panels : {32, 512}) {
       if (input.rows.row_count < 64 * panels) break;
       PackedRows rule = packer.condensed(panels);

@@ -32,9 +32,11 @@ TEST(Philox, IsTheSameInRandom123AndInCurand) {
   }
 }
 
-std::string source_of(std::filesystem::path example) {
-  const ModelText text = read_model(example);
-  return Interpreted(text.text, read_table(example.replace_extension(".csv"))).source();
+/// NAME.model and NAME_VARIANT.model both go with NAME.csv.
+std::string source_of(const std::filesystem::path& example) {
+  const std::string stem = example.stem();
+  const Table table = read_table(example.parent_path() / (stem.substr(0, stem.find('_')) + ".csv"));
+  return Interpreted(read_model(example).text, table).source();
 }
 
 TEST(Nvrtc, CompilesEveryExample) {

@@ -86,7 +86,9 @@ void expect_to_have_moved(const Journey& journey) {
 
 void check_invariance(Backend backend, const std::string& text, const Moves& moves,
                       int labellings = 1) {
-  SCOPED_TRACE(text + (moves.leapfrog_steps > 0 ? " by HMC" : " by jumps"));
+  SCOPED_TRACE(text + (moves.leapfrog_steps > 0 ? " by HMC"
+                       : moves.nudges           ? " by nudges"
+                                                : " by jumps"));
   const Interpreted model(text, table_of(two_rows));
   const Journey journey =
       Compiled(backend, model).advance(exact_draws(model, moves.temperature), moves);
@@ -131,6 +133,8 @@ void check_folded(Backend backend, const std::string& text, const Point& centre,
                    {.blobs = blobs, .leapfrog_steps = 2, .step_size = 0.5, .folded = true},
                    labellings);
   check_invariance(backend, text, {.blobs = blobs, .folded = true, .count = 80}, labellings);
+  check_invariance(backend, text, {.blobs = blobs, .folded = true, .nudges = true, .count = 80},
+                   labellings);
 }
 
 TEST_P(EveryBackend, FoldingIsInvariantUnderExchangeablePriors) {

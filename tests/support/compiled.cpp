@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/inference/nudger.hpp"
 #include "host/inference/population.hpp"
 #include "host/model/table_model.hpp"
 #include "tests/support/matrices.hpp"
@@ -120,8 +121,13 @@ Journey Compiled::advance(const std::vector<Point>& start, const Moves& moves) c
   const Points folded = labellings.folded(matrix_of(start));
   const VectorXd first_labellings = labellings_of(matrix_of(start), folded, labellings);
   chains.place(folded, first_labellings);
+  std::optional<Nudger> nudger;
+  if (moves.nudges) nudger.emplace(parts_->target.device(), labellings, 0, folded);
   for (int move = 0; move < moves.count; ++move) {
-    if (moves.leapfrog_steps > 0) {
+    if (nudger) {
+      chains.queue_nudge(nudger->view());
+      if (move + 1 == moves.count) chains.queue_gradients();
+    } else if (moves.leapfrog_steps > 0) {
       chains.queue_hmc(moves.leapfrog_steps);
     } else {
       // Runs of five jumps, every other one without gradients.

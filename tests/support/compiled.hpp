@@ -24,6 +24,7 @@ struct Moves {
   double step_size = 1;
   double temperature = 1;
   bool folded = false;
+  bool nudges = false;  ///< in place of the jumps
   int count = 20;
 };
 
