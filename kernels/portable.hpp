@@ -82,9 +82,8 @@ KILOCHAIN_FN Real by_lane(Function value) {
 }  // namespace kilochain::kernels
 
 /// The one-argument functions that both <cmath> and xsimd provide under these names.
-#define KILOCHAIN_LIBRARY_FUNCTIONS(F)                                                         \
-  F(exp)                                                                                       \
-  F(exp2)                                                                                      \
-  F(expm1)                                                                                     \
-  F(log) F(log1p) F(sqrt) F(fabs) F(sin) F(cos) F(tan) F(asin) F(acos) F(atan) F(sinh) F(cosh) \
-      F(tanh) F(erf) F(erfc) F(lgamma) F(floor) F(ceil)
+// clang-format off
+#define KILOCHAIN_LIBRARY_FUNCTIONS(F) \
+  F(exp) F(exp2) F(expm1) F(log) F(log1p) F(sqrt) F(fabs) F(sin) F(cos) F(tan) F(asin) F(acos) \
+  F(atan) F(sinh) F(cosh) F(tanh) F(erf) F(erfc) F(lgamma) F(floor) F(ceil)
+// clang-format on

@@ -19,6 +19,8 @@ constexpr double least_rugged_work = 2e8;
 constexpr double most_rugged_work = 4e9;
 /// However costly they are, it gets this many more batches of starts if it needs them.
 constexpr int sure_batches = 12;
+/// What the optimiser and the sorting of its summits add to each evaluation.
+constexpr double work_of_a_step = 1000;
 /// A peak that n optimisers reached has a rival as wide that none did, with probability 2^-n. It
 /// takes more to convince where the peak's basin is one of very many.
 constexpr int convincing_visits = 5;
@@ -131,8 +133,9 @@ class Explorer {
       return batch < 5;
     }
     if (target_.dimension() > largest_dense_dimension) return false;
+    if (list.stalled()) return batch < 2;
     const double work = static_cast<double>(target_.evaluations() - first_evaluation_) *
-                        target_.work(Extent::search_rows) / width_;
+                        (target_.work(Extent::search_rows) + work_of_a_step) / width_;
     if (batch >= sure_batches && work > most_rugged_work) return false;
     const int visits = list.leading_visits();
     if (visits < rare_basin * starts_)
@@ -143,10 +146,11 @@ class Explorer {
 
   /// Many peaks on a random sample of the rows may be peaks of its noise.
   bool sample_misleads(const PeakList& list) const {
-    return target_.searches_a_sample() && list.peaks().size() > 2;
+    return target_.searches_a_sample() && !list.stalled() && list.peaks().size() > 2;
   }
 
   std::string doubt_about(const PeakList& list) const {
+    if (list.stalled()) return "";
     if (list.overflows()) {
       return "The posterior has more separate modes than can be weighed; narrow the priors to the "
              "ones that matter.";

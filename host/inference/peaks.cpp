@@ -49,6 +49,10 @@ void PeakList::add(const std::vector<Summit>& summits) {
   int measurements = 0;
   for (std::size_t i = 0; i < summits.size(); ++i) {
     const Summit& summit = summits[i];
+    if (collapses[i].empty() && summit.log_density > highest_) {
+      highest_ = summit.log_density;
+      stalled_ = !summit.settled;
+    }
     if (!collapses[i].empty()) {
       if (!collapsed_) collapsed_ = summit;
     } else if (Peak* known = holder_of(summit)) {

@@ -30,6 +30,9 @@ class PeakList {
   const Labellings& labellings() const { return labellings_; }
   /// How many peaks could hold a noticeable share of the mass.
   int rivals() const;
+  /// Whether the best optimiser was stopped by a wall or a kink. Others then stop all along it, and
+  /// how many reached one place says nothing.
+  bool stalled() const { return stalled_; }
   /// The most optimisers that reached any one of the leading peaks.
   int leading_visits() const;
   /// Whether peaks of some weight had to be left out.
@@ -54,6 +57,8 @@ class PeakList {
   Labellings labellings_;
   std::vector<Peak> peaks_;
   std::optional<Summit> collapsed_;
+  double highest_ = -std::numeric_limits<double>::infinity();
+  bool stalled_ = false;
   double search_noise_;  ///< how far a log mass on the search rows may be from the truth
 };
 
