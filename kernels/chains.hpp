@@ -21,7 +21,7 @@ struct Tuning {
 
 /// The rows of Chains::notes, which carry a transition from one stage to the next.
 struct Note {
-  enum : int {
+  enum : unsigned char {
     mode,
     step_size,
     energy,
@@ -37,7 +37,7 @@ struct Note {
 
 /// The rows of Chains::tallies, which add up until the host collects them.
 struct Tally {
-  enum : int {
+  enum : unsigned char {
     hmc_acceptance,  ///< by the energy alone
     divergences,
     jump_acceptance,

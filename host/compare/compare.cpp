@@ -30,11 +30,11 @@ std::vector<std::string> distinct_names(std::span<const ModelText> models) {
         names[i] = name_of(std::filesystem::path(models[i].name), i);
     }
   };
-  rename_clashes([](auto path, auto) { return path.stem().string(); });
+  rename_clashes([](const auto& path, auto) { return path.stem().string(); });
   rename_clashes([](auto path, auto) { return path.replace_extension().string(); });
-  rename_clashes([](auto path, auto) { return path.string(); });
+  rename_clashes([](const auto& path, auto) { return path.string(); });
   rename_clashes(
-      [](auto path, auto i) { return fmt::format("{}#{}", path.stem().string(), i + 1); });
+      [](const auto& path, auto i) { return fmt::format("{}#{}", path.stem().string(), i + 1); });
   return names;
 }
 

@@ -40,7 +40,7 @@ double mean_log_factor(double b, const ArrayXd& x) {
 /// points. `x` ascends, within [0, 1].
 Pareto fit_pareto(const ArrayXd& x) {
   const auto n = static_cast<double>(x.size());
-  const double quartile = std::max(x(static_cast<Index>(n / 4 + 0.5) - 1), 1e-140);
+  const double quartile = std::max(x(std::lround(n / 4) - 1), 1e-140);
   const auto points = static_cast<Index>(30 + std::sqrt(n));
   ArrayXd b(points);
   ArrayXd profile(points);

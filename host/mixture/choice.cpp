@@ -38,8 +38,8 @@ void weigh(MixtureChoice& choice) {
 /// Whether a count between this one and the best has clearly lost.
 bool is_ruled_out(const MixtureChoice& choice, std::size_t index) {
   const auto leading = choice.fits[choice.best].probability;
-  return std::any_of(choice.fits.begin() + std::min(index, choice.best),
-                     choice.fits.begin() + std::max(index, choice.best),
+  return std::any_of(choice.fits.begin() + static_cast<long>(std::min(index, choice.best)),
+                     choice.fits.begin() + static_cast<long>(std::max(index, choice.best)),
                      [&](const MixtureFit& fit) {
                        return fit.probability && clear_odds * *fit.probability < *leading;
                      });

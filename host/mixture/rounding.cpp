@@ -75,7 +75,9 @@ Rounding find_rounding(std::span<const double> sorted, bool on_log_scale) {
     rounding.step = std::min(rounding.step, ties[i].value - ties[i - 1].value);
   }
   // Each round at least halves the number of heaps.
-  while (const double spacing = heap_spacing(ties, sorted.size(), rounding, on_log_scale)) {
+  for (;;) {
+    const double spacing = heap_spacing(ties, sorted.size(), rounding, on_log_scale);
+    if (spacing == 0) break;
     (on_log_scale ? rounding.relative : rounding.step) = spacing;
   }
   return rounding;

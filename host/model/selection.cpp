@@ -42,11 +42,12 @@ std::map<int, Expr> needs(const Specification& model, bool statistics) {
   };
   const std::vector<Expr> roots = expressions_of(model);
   for (const Expr root : roots) require(root, always);
-  const std::vector<int> order = graph.closure(roots);
-  for (auto id = order.rbegin(); id != order.rend(); ++id) {
-    if (!need.contains(*id)) continue;
-    const Expr node = graph.at(*id);
-    const Expr when = need.at(*id);
+  std::vector<int> order = graph.closure(roots);
+  std::ranges::reverse(order);
+  for (const int id : order) {
+    if (!need.contains(id)) continue;
+    const Expr node = graph.at(id);
+    const Expr when = need.at(id);
     if (is_column_statistic(node->op)) {
       if (statistics) require(node.input(0), 1 - is_missing(node.input(0)));
     } else if (node->op == Op::where && !node.input(0)->varies) {

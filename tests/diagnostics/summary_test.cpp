@@ -106,7 +106,7 @@ INSTANTIATE_TEST_SUITE_P(Fixtures, StoredDraws,
                                          "heavy_tails", "apart", "unequal_scales"),
                          [](const auto& test) { return test.param; });
 
-void expect_ordered(const Ordering& order, Draws draws) {
+void expect_ordered(const Ordering& order, const Draws& draws) {
   Draws restored(draws.size(), std::nan(""));
   for (std::size_t i = 0; i < draws.size(); ++i) restored.at(order.places[i]) = order.values[i];
   EXPECT_EQ(restored, draws);
