@@ -13,7 +13,7 @@ namespace kilochain::kernels {
 /// One set of exchangeable components.
 struct Members {
   const int* coordinates;  ///< [member][slot]
-  const double* spreads;   ///< of each slot, over all members
+  const double* spreads;   ///< of each slot over all members, then of the negated coordinate
   const int* after_swap;   ///< [labelling][m]: the labelling once members m and m + 1 have swapped
   int count;
   int slots;
@@ -37,12 +37,16 @@ struct ProposeNudge {
     const auto u = random.uniforms();
     const Real chosen = ceil(u[0] * Real(members.count)) - Real(1);
     chain.notes.set(Note::log_uniform, convert<Real>(log(u.value[1])));
-    random.fill_normal(chain.work, members.slots);
-    for (int slot = 0; slot < members.slots; ++slot) {
+    random.fill_normal(chain.work, members.slots + (members.negated >= 0 ? 1 : 0));
+    const auto next_move = [&](int slot) {
       // The cube of a uniform number makes half of the steps shorter than an eighth of the longest.
       const Real reach = random.uniforms()[0];
-      const Real move =
-          chain.work[slot] * Real(1.5 * members.spreads[slot]) * reach * square(reach);
+      return chain.work[slot] * Real(1.5 * members.spreads[slot]) * reach * square(reach);
+    };
+    if (members.negated >= 0)
+      chain.trial.add(PointRows::position + members.negated, next_move(members.slots));
+    for (int slot = 0; slot < members.slots; ++slot) {
+      const Real move = next_move(slot);
       for (int member = 0; member < members.count; ++member) {
         chain.trial.add(members.row(member, slot), select(chosen == Real(member), move, Real(0)));
       }

@@ -19,6 +19,8 @@ Nudger::Nudger(Device& device, const Labellings& labellings, std::size_t set, co
     for (int m = 0; m < count; ++m) values.col(m) = draws.col(members.coordinates[m][slot]);
     spreads.push_back(std::sqrt((values - values.mean()).square().mean()));
   }
+  if (members.negated >= 0)
+    spreads.push_back(std::sqrt(draws.col(members.negated).array().square().mean()));
   coordinates_.assign(device, coordinates);
   spreads_.assign(device, spreads);
   view_ = {coordinates_.data(), spreads_.data(), after_swap_.data(), count, slots, key,

@@ -22,6 +22,8 @@ void EveryBackend::SetUp() {
   GTEST_SKIP() << reason;
 }
 
+// The tests of the model alone link this file too.
+GTEST_ALLOW_UNINSTANTIATED_PARAMETERIZED_TEST(EveryBackend);
 INSTANTIATE_TEST_SUITE_P(, EveryBackend,
                          testing::Values(Backend::cpu, Backend::grid, Backend::cuda),
                          testing::PrintToStringParamName());
