@@ -24,6 +24,11 @@ ModelText read_model(const std::filesystem::path& path);
 
 enum class DeviceChoice : std::uint8_t { automatic, cpu, cuda };
 
+enum class SamplerChoice : std::uint8_t { automatic, hmc, nuts, metropolis };
+
+/// In the order of the enumerators.
+inline constexpr std::array<std::string_view, 4> sampler_names{"auto", "hmc", "nuts", "metropolis"};
+
 enum class EvidenceMethod : std::uint8_t {
   automatic,
   none,
@@ -40,8 +45,9 @@ inline constexpr std::array<std::string_view, 8> evidence_method_names{
     "auto", "none", "bridge", "smc", "laplace", "quadrature", "prior", "density"};
 
 struct Progress {
-  std::string_view phase;  ///< "compiling", "searching", "adapting", "sampling" or "weighing"
-  double fraction = 0;     ///< of that phase, from 0 to 1
+  /// "compiling", "searching", "adapting", "sampling", "weighing" or "predicting"
+  std::string_view phase;
+  double fraction = 0;  ///< of that phase, from 0 to 1
 };
 
 struct Options {
@@ -50,10 +56,12 @@ struct Options {
   DeviceChoice device = DeviceChoice::automatic;
   int threads = 0;  ///< 0 uses every core
   int chains = 0;   ///< 0 suits the device and the table; otherwise rounded up to a multiple of 32
+  SamplerChoice sampler = SamplerChoice::automatic;
   bool relabel = true;
   EvidenceMethod evidence = EvidenceMethod::automatic;
   bool criteria = false;  ///< whether to find the maximum likelihood, AIC and BIC
   bool loo = false;       ///< whether to cross-validate, leaving out one row at a time
+  PredictionOptions predict{};
   /// Called often, on the caller's thread. Returning false stops the run.
   std::function<bool(const Progress&)> progress;
 };

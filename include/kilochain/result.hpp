@@ -9,10 +9,9 @@
 #include <string>
 #include <vector>
 
-namespace kilochain {
+#include "kilochain/predictions.hpp"
 
-/// The levels of Estimate::quantiles, in per cent.
-inline constexpr std::array<double, 5> quantile_percents{2.5, 16, 50, 84, 97.5};
+namespace kilochain {
 
 /// The posterior of one number.
 struct Estimate {
@@ -32,12 +31,22 @@ struct Diagnostics {
   double nested_p_value = 0;
 };
 
+/// The parts of a parameter's name: base, base[index], base[group] or base[index][group].
+/// Parameters with one base are adjacent, by index and then by group.
+struct NameParts {
+  std::string base{};
+  std::optional<int> index{};  ///< in a vector
+  std::string grouping{};      ///< the column that defines the groups; empty if there are none
+  std::string group{};         ///< a value of that column
+};
+
 struct Parameter {
   std::string name;
   bool derived = false;
   Estimate estimate;
   Diagnostics diagnostics;
   std::vector<double> draws;  ///< chain after chain
+  NameParts parts{};
 };
 
 struct NamedEstimate {
@@ -105,6 +114,8 @@ struct Sampling {
   int leapfrog_steps = 0;
   double hmc_acceptance = 0;
   double jump_acceptance = 0;
+  std::string sampler{};                  ///< the one that ran, from `sampler_names`
+  std::vector<std::uint8_t> diverging{};  ///< 1 for a draw after a divergence; chain after chain
 };
 
 /// The natural logarithm of the model's marginal likelihood.
@@ -161,6 +172,7 @@ struct Result {
   /// Nothing unless a mixture, the same for every row, observes an invertible function of a column.
   std::optional<Divisions> divisions;
   Rows rows;
+  Predictions predictions;  ///< what Options::predict asks for
   bool relabelled = false;  ///< whether parameters were permuted to one labelling of the mixture
   bool converged = false;
   bool interrupted = false;           ///< stopped by the caller; the draws are real but too few
