@@ -100,14 +100,17 @@ std::string Column::why_not_a_number(std::size_t row) const {
       spelled, cell.value, 1000 * cell.value, spelled);
 }
 
-Table::Table(std::string name, std::vector<Column> columns)
-    : name_(std::move(name)), columns_(std::move(columns)) {
-  for (const Column& column : columns_) {
-    if (column.numbers().size() == row_count()) continue;
+Table::Table(std::string name, std::vector<Column> columns) : name_(std::move(name)) {
+  for (Column& column : columns) add(std::move(column));
+}
+
+void Table::add(Column column) {
+  if (!columns_.empty() && column.numbers().size() != row_count()) {
     throw InputError(fmt::format("{}: column '{}' has {} rows, but column '{}' has {}", name_,
                                  column.name(), column.numbers().size(), columns_[0].name(),
                                  row_count()));
   }
+  columns_.push_back(std::move(column));
 }
 
 const std::string& Table::name() const { return name_; }

@@ -17,8 +17,10 @@ namespace kilochain {
 struct ModelText {
   std::string name;  ///< stands for the model in messages
   std::string text;
+  std::string machine_code{};  ///< from a module, which spares the compiler; otherwise empty
 };
 
+/// Reads a model file or, if the name ends in .kcm, a module (see module.hpp).
 /// Throws InputError if the file cannot be read.
 ModelText read_model(const std::filesystem::path& path);
 

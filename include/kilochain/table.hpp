@@ -62,6 +62,9 @@ class Table {
   /// `name` stands for the table in messages. Throws InputError if the lengths differ.
   Table(std::string name, std::vector<Column> columns);
 
+  /// Throws InputError if its length is not that of the others.
+  void add(Column column);
+
   const std::string& name() const;
   std::size_t row_count() const;
   const std::vector<Column>& columns() const;
