@@ -52,7 +52,7 @@ CommonGround intersect_rows(const Table& table, std::span<const ModelText> texts
 }
 
 /// One observation, with what decides whether another is like it.
-struct Observed {
+struct ObservedData {
   TableModel* model;
   const model::Observation* observation;
   std::vector<int> columns;
@@ -66,7 +66,7 @@ struct Observed {
     return model->specification().error(observation->span, "cannot compare the models: " + reason);
   }
 
-  bool has_values_of(const Observed& other) const {
+  bool has_values_of(const ObservedData& other) const {
     const double range = values.maxCoeff() - values.minCoeff();
     return ((values - other.values).abs() <= same_in_range * range + same_in_size * values.abs())
         .all();
@@ -74,8 +74,8 @@ struct Observed {
 };
 
 /// In an order that does not depend on the order of the statements.
-std::vector<Observed> observations_of(TableModel& model) {
-  std::vector<Observed> all;
+std::vector<ObservedData> observations_of(TableModel& model) {
+  std::vector<ObservedData> all;
   for (const model::Observation& observation : model.specification().observations) {
     all.push_back({&model, &observation, columns_read(observation.value),
                    model.constants()(observation.value).reshaped()});
@@ -85,7 +85,7 @@ std::vector<Observed> observations_of(TableModel& model) {
           "observed column to the left of '~'");
     }
   }
-  std::ranges::sort(all, [](const Observed& a, const Observed& b) {
+  std::ranges::sort(all, [](const ObservedData& a, const ObservedData& b) {
     return a.columns != b.columns ? a.columns < b.columns
                                   : std::ranges::lexicographical_compare(a.values, b.values);
   });
@@ -93,9 +93,9 @@ std::vector<Observed> observations_of(TableModel& model) {
 }
 
 /// "'mass' and a function of 'u', 'g'".
-std::string listed(const std::vector<Observed>& observations, const Table& table) {
+std::string listed(const std::vector<ObservedData>& observations, const Table& table) {
   std::vector<std::string> items;
-  for (const Observed& observed : observations) {
+  for (const ObservedData& observed : observations) {
     std::vector<std::string> names;
     for (const int column : observed.columns) names.push_back(table.columns()[column].name());
     items.push_back(names.empty() ? fmt::format("the single value {}", observed.values(0))
@@ -105,9 +105,9 @@ std::string listed(const std::vector<Observed>& observations, const Table& table
   return fmt::to_string(fmt::join(items, " and "));
 }
 
-void require_same_data(const std::vector<Observed>& first, const std::vector<Observed>& other,
-                       const Table& table) {
-  const auto alike = [](const Observed& a, const Observed& b) {
+void require_same_data(const std::vector<ObservedData>& first,
+                       const std::vector<ObservedData>& other, const Table& table) {
+  const auto alike = [](const ObservedData& a, const ObservedData& b) {
     return a.columns == b.columns && (!a.columns.empty() || a.has_values_of(b));
   };
   if (std::ranges::equal(first, other, alike)) return;
@@ -118,7 +118,7 @@ void require_same_data(const std::vector<Observed>& first, const std::vector<Obs
       other[0].model->specification().text.name, listed(other, table)));
 }
 
-bool is_discrete(const model::Distribution& distribution, const Observed& observed) {
+bool is_discrete(const model::Distribution& distribution, const ObservedData& observed) {
   if (distribution.family != nullptr) return model::is_discrete(distribution.family->support);
   const bool first = is_discrete(distribution.components.front(), observed);
   for (const model::Distribution& component : distribution.components) {
@@ -130,11 +130,11 @@ bool is_discrete(const model::Distribution& distribution, const Observed& observ
   return first;
 }
 
-bool is_discrete(const Observed& observed) {
+bool is_discrete(const ObservedData& observed) {
   return is_discrete(observed.observation->distribution, observed);
 }
 
-void require_same_measure(const Observed& first, const Observed& other) {
+void require_same_measure(const ObservedData& first, const ObservedData& other) {
   if (is_discrete(first) == is_discrete(other)) return;
   throw(is_discrete(first) ? first : other)
       .refusal(fmt::format(
@@ -144,7 +144,8 @@ void require_same_measure(const Observed& first, const Observed& other) {
 }
 
 /// For one of `siblings`, a model's observations, whose values another model does not share.
-Eigen::ArrayXd log_jacobian(const Observed& observed, const std::vector<Observed>& siblings) {
+Eigen::ArrayXd log_jacobian(const ObservedData& observed,
+                            const std::vector<ObservedData>& siblings) {
   const auto refuse = [&](std::string_view why) {
     return observed.refusal(
         fmt::format("they observe different values here, and {}, so no Jacobian can relate them; "
@@ -152,7 +153,7 @@ Eigen::ArrayXd log_jacobian(const Observed& observed, const std::vector<Observed
                     why));
   };
   if (observed.columns.size() > 1) throw refuse("this is a function of several columns");
-  if (std::ranges::count(siblings, observed.columns, &Observed::columns) > 1) {
+  if (std::ranges::count(siblings, observed.columns, &ObservedData::columns) > 1) {
     throw refuse("this column is observed more than once");
   }
   const auto logs = log_slopes(*observed.model, observed.observation->value, observed.columns[0]);
@@ -169,14 +170,14 @@ Eigen::ArrayXd log_jacobian(const Observed& observed, const std::vector<Observed
 CommonGround find_common_ground(const Table& table, std::span<const ModelText> texts) {
   CommonGround ground = intersect_rows(table, texts);
   std::deque<TableModel> models;
-  std::vector<std::vector<Observed>> observed;
+  std::vector<std::vector<ObservedData>> observed;
   for (const ModelText& text : texts) {
     observed.push_back(observations_of(models.emplace_back(text, table, ground.choice)));
     require_same_data(observed.front(), observed.back(), table);
   }
   ground.log_jacobians.assign(texts.size(), Eigen::ArrayXd::Zero(std::ssize(ground.rows.used)));
   for (std::size_t which = 0; which < observed.front().size(); ++which) {
-    const Observed& first = observed.front()[which];
+    const ObservedData& first = observed.front()[which];
     for (const auto& own : observed) require_same_measure(first, own[which]);
     if (std::ranges::all_of(observed, [&](auto& own) { return first.has_values_of(own[which]); }))
       continue;
