@@ -62,7 +62,7 @@ if(KILOCHAIN_TESTS)
 endif()
 
 foreach(part io language diagnostics model backend inference evidence criteria fit compare mixture
-             report cli)
+             report save cli)
   add_subdirectory(host/${part})
 endforeach()
 

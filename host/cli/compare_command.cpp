@@ -1,12 +1,13 @@
 // kilochain compare DATA MODEL MODEL...
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "host/cli/command.hpp"
+#include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
 #include "host/report/comparison.hpp"
+#include "host/save/save.hpp"
 #include "kilochain/compare.hpp"
 
 namespace kilochain::cli {
@@ -26,7 +27,7 @@ struct CompareArguments : FittingArguments {
 };
 
 Status run_compare(const CompareArguments& arguments) {
-  const std::optional<OutputFolder> folder = checked_folder(arguments);
+  const Delivery delivery(arguments);
   std::vector<ModelText> models;
   for (const std::string& path : arguments.models) models.push_back(read_model(path));
   const Table table = read_table(arguments.data, arguments.reading);
@@ -36,10 +37,13 @@ Status run_compare(const CompareArguments& arguments) {
   const Report report{.text = comparison_text(comparison, table),
                       .json = comparison_json(comparison),
                       .warnings = comparison.warnings,
-                      .rows_from = comparison.models[comparison.leader].fit,
+                      .save =
+                          [&](const OutputFolder& folder) {
+                            save(folder, comparison, table, models, arguments.options);
+                          },
                       .trustworthy = comparison.resolved,
                       .interrupted = comparison.interrupted};
-  return deliver(report, table, arguments, folder);
+  return delivery.deliver(report);
 }
 
 }  // namespace

@@ -1,12 +1,13 @@
 // kilochain fit DATA MODEL
 #include <memory>
-#include <optional>
 #include <string>
 
 #include "host/cli/command.hpp"
+#include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
 #include "host/report/json.hpp"
 #include "host/report/text.hpp"
+#include "host/save/save.hpp"
 #include "kilochain/fit.hpp"
 
 namespace kilochain::cli {
@@ -28,7 +29,7 @@ struct FitArguments : FittingArguments {
 };
 
 Status run_fit(const FitArguments& arguments) {
-  const std::optional<OutputFolder> folder = checked_folder(arguments);
+  const Delivery delivery(arguments);
   const ModelText model = read_model(arguments.model);
   const Table table = read_table(arguments.data, arguments.reading);
   const Result result = with_progress(
@@ -36,10 +37,13 @@ Status run_fit(const FitArguments& arguments) {
   const Report report{.text = summary_text(result, table),
                       .json = summary_json(result),
                       .warnings = result.warnings,
-                      .rows_from = result,
+                      .save =
+                          [&](const OutputFolder& folder) {
+                            save(folder, result, table, model, arguments.options);
+                          },
                       .trustworthy = result.converged,
                       .interrupted = result.interrupted};
-  return deliver(report, table, arguments, folder);
+  return delivery.deliver(report);
 }
 
 }  // namespace

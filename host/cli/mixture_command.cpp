@@ -1,17 +1,16 @@
 // kilochain mixture DATA --column NAME
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
-#include <algorithm>
 #include <charconv>
 #include <memory>
-#include <optional>
 #include <string>
 #include <string_view>
 
 #include "host/cli/command.hpp"
+#include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
 #include "host/report/mixture_report.hpp"
+#include "host/save/save.hpp"
 #include "kilochain/mixture.hpp"
 
 namespace kilochain::cli {
@@ -40,15 +39,6 @@ void read_counts(std::string_view text, MixtureRequest& request) {
   request.most = dots == std::string_view::npos ? request.fewest : count(text.substr(dots + 2));
 }
 
-MixtureFamily family_named(const std::string& name) {
-  const auto* const found = std::ranges::find(mixture_family_names, name);
-  if (found == mixture_family_names.end()) {
-    throw CLI::ValidationError(fmt::format("--family takes one of {}, not '{}'",
-                                           fmt::join(mixture_family_names, ", "), name));
-  }
-  return static_cast<MixtureFamily>(found - mixture_family_names.begin());
-}
-
 void add_request_options(CLI::App& parser, MixtureRequest& request) {
   parser.add_option("--column", request.column, "The column to describe")
       ->required()
@@ -60,11 +50,8 @@ void add_request_options(CLI::App& parser, MixtureRequest& request) {
           fmt::format("A count up to {}, or a range to choose from by evidence (default {})",
                       max_mixture_components, request.most))
       ->type_name("N|LOW..HIGH");
-  parser
-      .add_option_function<std::string>(
-          "--family", [&](const std::string& name) { request.family = family_named(name); },
-          fmt::format("One of {} (default normal)", fmt::join(mixture_family_names, ", ")))
-      ->type_name("NAME");
+  add_choice_option(parser, "--family", request.family, mixture_family_names,
+                    "The components' shape");
 }
 
 /// A model file holds one count, so for a range the text is the largest's. The JSON has them all.
@@ -86,7 +73,7 @@ Status show_model(const Table& table, const MixtureRequest& request, bool json) 
 }
 
 Status run_mixture(const MixtureArguments& arguments) {
-  const std::optional<OutputFolder> folder = checked_folder(arguments);
+  const Delivery delivery(arguments);
   const Table table = read_table(arguments.data, arguments.reading);
   if (arguments.show_model) return show_model(table, arguments.request, arguments.json);
   const MixtureChoice choice = with_progress(arguments.options, [&](const Options& options) {
@@ -98,10 +85,13 @@ Status run_mixture(const MixtureArguments& arguments) {
   const Report report{.text = mixture_text(choice, table),
                       .json = mixture_json(choice),
                       .warnings = warnings,
-                      .rows_from = best,
+                      .save =
+                          [&](const OutputFolder& folder) {
+                            save(folder, choice, table, arguments.request, arguments.options);
+                          },
                       .trustworthy = choice.trustworthy,
                       .interrupted = choice.interrupted};
-  return deliver(report, table, arguments, folder);
+  return delivery.deliver(report);
 }
 
 }  // namespace

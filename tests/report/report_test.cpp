@@ -15,9 +15,9 @@
 #include "host/report/grid.hpp"
 #include "host/report/json.hpp"
 #include "host/report/numbers.hpp"
-#include "host/report/output_folder.hpp"
-#include "host/report/rows_csv.hpp"
 #include "host/report/text.hpp"
+#include "host/save/output_folder.hpp"
+#include "host/save/rows_csv.hpp"
 #include "kilochain/error.hpp"
 #include "tests/report/scratch.hpp"
 
@@ -188,11 +188,16 @@ TEST(RowsCsv, StreamsALongTable) {
   EXPECT_EQ(lines, count + 1);
 }
 
+std::vector<OutputFile> two_files() {
+  return {text_file("rows.csv", csv(mixture(), planets())),
+          text_file("summary.json", summary_json(mixture()))};
+}
+
 TEST(OutputFolder, AppearsOnlyWhenWritten) {
   const Scratch scratch;
   const OutputFolder folder(scratch / "runs/first/", Existing::keep);
   EXPECT_THAT(scratch.list(""), IsEmpty());
-  folder.write(summary_json(mixture()), mixture(), planets());
+  folder.write(two_files());
   EXPECT_THAT(scratch.list("runs/first"), UnorderedElementsAre("summary.json", "rows.csv"));
   EXPECT_EQ(scratch.read("runs/first/summary.json"), summary_json(mixture()));
   EXPECT_EQ(scratch.read("runs/first/rows.csv"), csv(mixture(), planets()));
@@ -203,11 +208,9 @@ TEST(OutputFolder, ReplacesFilesOnlyWhenAsked) {
   const OutputFolder checked_earlier(scratch / "", Existing::keep);
   scratch.write("rows.csv", "earlier");
   EXPECT_THROW(OutputFolder(scratch / "", Existing::keep), InputError);
-  EXPECT_THROW(checked_earlier.write(summary_json(mixture()), mixture(), planets()),
-               std::system_error);
+  EXPECT_THROW(checked_earlier.write(two_files()), std::system_error);
   EXPECT_EQ(scratch.read("rows.csv"), "earlier");
-  OutputFolder(scratch / "", Existing::replace)
-      .write(summary_json(mixture()), mixture(), planets());
+  OutputFolder(scratch / "", Existing::replace).write(two_files());
   EXPECT_THAT(scratch.read("rows.csv"), StartsWith("row,"));
 }
 
@@ -240,8 +243,7 @@ TEST(OutputFolder, LeavesEarlierFilesWhenSpaceRunsOut) {
   scratch.write("rows.csv", "earlier");
   const auto write = [&scratch] {
     const FileSizeLimit room_for_rows_alone(200);
-    OutputFolder(scratch / "", Existing::replace)
-        .write(summary_json(mixture()), mixture(), planets());
+    OutputFolder(scratch / "", Existing::replace).write(two_files());
   };
   EXPECT_THAT(write,
               ThrowsMessage<std::system_error>(ContainsRegex("cannot write .*summary.json: .")));

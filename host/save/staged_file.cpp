@@ -1,5 +1,5 @@
 // Checked writes and an atomic rename.
-#include "host/report/staged_file.hpp"
+#include "host/save/staged_file.hpp"
 
 #include <fcntl.h>
 #include <fmt/core.h>

@@ -1,5 +1,5 @@
 // Streams rows.csv, keeping the user's text from being run as a formula.
-#include "host/report/rows_csv.hpp"
+#include "host/save/rows_csv.hpp"
 
 #include <algorithm>
 #include <array>

@@ -1,13 +1,13 @@
 // Checks the output folder before a fit, and fills it afterwards.
-#include "host/report/output_folder.hpp"
+#include "host/save/output_folder.hpp"
 
 #include <fmt/core.h>
 
+#include <list>
 #include <string_view>
 #include <system_error>
 #include <utility>
 
-#include "host/report/rows_csv.hpp"
 #include "kilochain/error.hpp"
 
 namespace kilochain {
@@ -37,6 +37,10 @@ void check_target(const fs::path& file, Existing existing) {
 
 }  // namespace
 
+OutputFile text_file(std::string name, std::string text) {
+  return {std::move(name), [text = std::move(text)](StagedFile& file) { file.write(text); }};
+}
+
 OutputFolder::OutputFolder(fs::path path, Existing existing)
     : path_(std::move(path)), existing_(existing) {
   if (path_.empty()) throw InputError("the output folder's name is empty");
@@ -51,20 +55,17 @@ OutputFolder::OutputFolder(fs::path path, Existing existing)
   }
 }
 
-void OutputFolder::write(std::string_view json, const Result& result, const Table& table) const {
+void OutputFolder::write(const std::vector<OutputFile>& files) const {
   std::error_code error;
   fs::create_directories(path_, error);
   if (error) throw std::system_error(error, "cannot create the folder " + path_.string());
 
-  StagedFile rows(path_ / rows_name);
-  write_rows_csv(result, table, [&rows](std::string_view text) { rows.write(text); });
-  rows.finish();
-  StagedFile summary(path_ / summary_name);
-  summary.write(json);
-  summary.finish();
-
-  rows.publish(existing_);
-  summary.publish(existing_);
+  std::list<StagedFile> staged;
+  for (const OutputFile& file : files) {
+    file.fill(staged.emplace_back(path_ / file.name));
+    staged.back().finish();
+  }
+  for (StagedFile& file : staged) file.publish(existing_);
 }
 
 }  // namespace kilochain
