@@ -19,8 +19,8 @@ struct Range {
 
 /// CLI11's own conversions would read 010 as eight, let NaN through and wrap a negative seed.
 template <class Number>
-void add_number_option(CLI::App& parser, const std::string& name, Number& target,
-                       Range<Number> range, const std::string& help) {
+CLI::Option* add_number_option(CLI::App& parser, const std::string& name, Number& target,
+                               Range<Number> range, const std::string& help) {
   const auto read = [name, range, &target](const std::string& text) {
     const char* last = text.data() + text.size();
     const auto [end, error] = std::from_chars(text.data(), last, target);
@@ -29,7 +29,7 @@ void add_number_option(CLI::App& parser, const std::string& name, Number& target
                                            std::is_integral_v<Number> ? "whole number" : "number",
                                            range.low, range.high, text));
   };
-  parser.add_option_function<std::string>(name, read, help)->type_name("N");
+  return parser.add_option_function<std::string>(name, read, help)->type_name("N");
 }
 
 }  // namespace kilochain::cli
