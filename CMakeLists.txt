@@ -61,8 +61,8 @@ if(KILOCHAIN_TESTS)
   find_package(GTest REQUIRED)
 endif()
 
-foreach(part io language diagnostics model backend inference evidence criteria fit compare mixture
-             report save cli)
+foreach(part io language column diagnostics model backend inference evidence criteria fit compare
+             mixture histogram report save cli)
   add_subdirectory(host/${part})
 endforeach()
 

@@ -9,6 +9,7 @@
 #include "kernels/hmc.hpp"
 #include "kernels/jump.hpp"
 #include "kernels/nudge.hpp"
+#include "kernels/rejection.hpp"
 
 namespace kilochain::kernels {
 
@@ -20,7 +21,8 @@ struct Evaluate {
 
 using Stage =
     std::variant<Evaluate, Copy, TemperedGradient, StartTrajectory, Leapfrog, EndTrajectory,
-                 ProposeJump, AcceptJump, Rebase, ProposeNudge, AcceptNudge, Unfold, Fold, Climb>;
+                 ProposeJump, AcceptJump, Rebase, ProposeNudge, AcceptNudge, Unfold, Fold, Climb,
+                 ProposeDraw, AcceptDraw>;
 
 /// The arguments of the population steps, which look across chains.
 struct Resampling {

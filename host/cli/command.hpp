@@ -23,5 +23,7 @@ struct Command {
 Command add_fit_command(CLI::App& program);
 Command add_compare_command(CLI::App& program);
 Command add_mixture_command(CLI::App& program);
+Command add_blocks_command(CLI::App& program);
+Command add_knuth_command(CLI::App& program);
 
 }  // namespace kilochain::cli

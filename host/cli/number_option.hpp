@@ -18,13 +18,16 @@ struct Range {
 };
 
 /// CLI11's own conversions would read 010 as eight, let NaN through and wrap a negative seed.
-template <class Number>
-CLI::Option* add_number_option(CLI::App& parser, const std::string& name, Number& target,
+/// The target is a Number, or an optional one.
+template <class Target, class Number = Target>
+CLI::Option* add_number_option(CLI::App& parser, const std::string& name, Target& target,
                                Range<Number> range, const std::string& help) {
   const auto read = [name, range, &target](const std::string& text) {
     const char* last = text.data() + text.size();
-    const auto [end, error] = std::from_chars(text.data(), last, target);
-    if (error == std::errc() && end == last && target >= range.low && target <= range.high) return;
+    Number value{};
+    const auto [end, error] = std::from_chars(text.data(), last, value);
+    target = value;
+    if (error == std::errc() && end == last && value >= range.low && value <= range.high) return;
     throw CLI::ValidationError(fmt::format("{} takes a {} from {} to {}, not '{}'", name,
                                            std::is_integral_v<Number> ? "whole number" : "number",
                                            range.low, range.high, text));

@@ -1,2 +1,2 @@
-add_library(kilochain_mixture STATIC choice.cpp mixture.cpp model_text.cpp rounding.cpp)
-target_link_libraries(kilochain_mixture PUBLIC kilochain_fit)
+add_library(kilochain_mixture STATIC choice.cpp mixture.cpp model_text.cpp)
+target_link_libraries(kilochain_mixture PUBLIC kilochain_column kilochain_fit)

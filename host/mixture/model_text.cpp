@@ -8,7 +8,7 @@
 #include <numeric>
 #include <vector>
 
-#include "host/language/syntax.hpp"
+#include "host/column/lookup.hpp"
 
 namespace kilochain {
 namespace {
@@ -34,17 +34,6 @@ void check(const MixtureRequest& request) {
   }
 }
 
-std::size_t column_named(const Table& table, const std::string& name) {
-  if (const auto found = table.find_column(name)) return *found;
-  std::vector<std::string> names;
-  for (const Column& column : table.columns()) names.push_back(column.name());
-  std::string hint = syntax::suggestion(name, names);
-  if (hint.empty() && names.size() <= 12) {
-    hint = fmt::format("; the columns are '{}'", fmt::join(names, "', '"));
-  }
-  throw InputError(fmt::format("no column '{}' in {}{}", name, table.name(), hint));
-}
-
 std::string in_backticks(const Table& table, const std::string& name) {
   if (name.empty() || name.find_first_of("\r\n") != std::string::npos) {
     throw InputError(fmt::format(
@@ -58,17 +47,12 @@ std::string in_backticks(const Table& table, const std::string& name) {
 
 /// The cells that are not blank.
 std::vector<double> sorted_values(const Table& table, std::size_t index, bool must_be_positive) {
-  const Column& column = table.columns()[index];
   std::vector<double> values;
-  for (std::size_t row = 0; row < table.row_count(); ++row) {
-    const double value = column.numbers()[row];
-    if (std::isnan(value) && column.is_blank(row)) continue;
-    if (std::isnan(value) || (must_be_positive && value <= 0)) {
-      throw InputError(fmt::format(
-          "{}: {}", table.place(row, index),
-          std::isnan(value)
-              ? column.why_not_a_number(row)
-              : fmt::format("{} has no logarithm; the values must be positive", value)));
+  for (const std::size_t row : complete_rows(table, {index}).used) {
+    const double value = table.columns()[index].numbers()[row];
+    if (must_be_positive && value <= 0) {
+      throw InputError(fmt::format("{}: {} has no logarithm; the values must be positive",
+                                   table.place(row, index), value));
     }
     values.push_back(value);
   }
@@ -93,7 +77,7 @@ MixtureWriter::MixtureWriter(const Table& table, const MixtureRequest& request)
   if (request.log) observed_ = "log(" + observed_ + ")";
 
   const std::vector<double> values = sorted_values(table, index, on_log_scale_);
-  rounding_ = find_rounding(values, on_log_scale_);
+  rounding_ = find_rounding(ties_of(values), on_log_scale_);
   if (rounding_.step == 0) {
     throw InputError(fmt::format("{}: a mixture needs two different values, but '{}' has {}",
                                  table.name(), name, values.empty() ? "none" : "only one"));

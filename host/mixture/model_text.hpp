@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "host/mixture/rounding.hpp"
+#include "host/column/rounding.hpp"
 #include "kilochain/mixture.hpp"
 
 namespace kilochain {

@@ -17,6 +17,7 @@
 namespace kilochain {
 
 struct Histogram {
+  std::string table;
   std::string column;  ///< what lies along the axis
   Rows rows;
   /// Ascending. A bin holds its lower edge, and the last bin its upper edge too.

@@ -9,7 +9,7 @@
 #include <random>
 
 #include "host/mixture/choice.hpp"
-#include "host/mixture/rounding.hpp"
+#include "host/column/rounding.hpp"
 #include "tests/cli/program.hpp"
 
 namespace kilochain {
@@ -48,7 +48,7 @@ Table table_of(Numbers values) { return {"t", {Column("x", std::move(values))}};
 
 Rounding rounding_of(Numbers values, bool on_log_scale = false) {
   std::ranges::sort(values);
-  return find_rounding(values, on_log_scale);
+  return find_rounding(ties_of(values), on_log_scale);
 }
 
 TEST(Rounding, FollowsUnitsAndOrigin) {

@@ -1,4 +1,4 @@
-#include "host/mixture/rounding.hpp"
+#include "host/column/rounding.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -17,22 +17,6 @@ constexpr std::size_t least_heap_rows = 8;
 constexpr std::size_t heap_contrast = 4;
 constexpr double least_heaped_share = 0.01;
 constexpr std::size_t fewest_heaps = 8;
-
-struct Tie {
-  double value;
-  std::size_t rows;
-};
-
-/// Values that differ only by floating-point error, as 0.1 + 0.2 and 0.3 do, are one.
-std::vector<Tie> ties_of(std::span<const double> sorted) {
-  std::vector<Tie> ties;
-  for (const double value : sorted) {
-    const double noise = 4 * std::numeric_limits<double>::epsilon() * std::abs(value);
-    if (ties.empty() || value - ties.back().value > noise) ties.push_back({value, 0});
-    ++ties.back().rows;
-  }
-  return ties;
-}
 
 /// The distance to the nearest other value with a comparable number of rows.
 double distance_to_peer(const std::vector<Tie>& ties, std::ptrdiff_t index) {
@@ -67,16 +51,32 @@ double heap_spacing(const std::vector<Tie>& ties, std::size_t rows, Rounding kno
 
 }  // namespace
 
-Rounding find_rounding(std::span<const double> sorted, bool on_log_scale) {
-  const std::vector<Tie> ties = ties_of(sorted);
-  if (ties.size() < 2) return {};
-  Rounding rounding{.step = infinity};
-  for (std::size_t i = 1; i < ties.size(); ++i) {
-    rounding.step = std::min(rounding.step, ties[i].value - ties[i - 1].value);
+std::vector<Tie> ties_of(std::span<const double> sorted) {
+  std::vector<Tie> ties;
+  ties.reserve(sorted.size());
+  for (const double value : sorted) {
+    if (ties.empty() || value - ties.back().value > float_noise(value)) ties.push_back({value, 0});
+    ++ties.back().rows;
   }
+  return ties;
+}
+
+double least_gap(const std::vector<Tie>& ties) {
+  double gap = infinity;
+  for (std::size_t i = 1; i < ties.size(); ++i) {
+    gap = std::min(gap, ties[i].value - ties[i - 1].value);
+  }
+  return gap;
+}
+
+Rounding find_rounding(const std::vector<Tie>& ties, bool on_log_scale) {
+  if (ties.size() < 2) return {};
+  std::size_t rows = 0;
+  for (const Tie& tie : ties) rows += tie.rows;
+  Rounding rounding{.step = least_gap(ties)};
   // Each round at least halves the number of heaps.
   for (;;) {
-    const double spacing = heap_spacing(ties, sorted.size(), rounding, on_log_scale);
+    const double spacing = heap_spacing(ties, rows, rounding, on_log_scale);
     if (spacing == 0) break;
     (on_log_scale ? rounding.relative : rounding.step) = spacing;
   }

@@ -1,0 +1,2 @@
+add_library(kilochain_column STATIC lookup.cpp rounding.cpp)
+target_link_libraries(kilochain_column PUBLIC kilochain_io kilochain_language)

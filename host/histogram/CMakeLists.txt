@@ -1,0 +1,6 @@
+add_library(kilochain_histogram STATIC axis.cpp bin_score.cpp bin_search.cpp blocks.cpp cells.cpp
+                                       knuth.cpp partition.cpp)
+target_link_libraries(kilochain_histogram PUBLIC kilochain_column kilochain_report
+                      PRIVATE Boost::boost TBB::tbb)
+# The loops that count the values under an edge are only vectorised at -O3.
+target_compile_options(kilochain_histogram PRIVATE $<$<CONFIG:Release>:-O3>)

@@ -1,0 +1,42 @@
+// Knuth's log posterior for a number of equal bins, at a cost of one lookup for each occupied bin.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+namespace kilochain::histogram {
+
+struct Trial {
+  std::size_t bins = 0;
+  double score = 0;
+  std::size_t occupied = 0;  ///< bins, and so the work that the trial took
+};
+
+class BinScorer {
+ public:
+  /// `sorted` ascends, and its ends differ. A value under an edge by less than `slack` is on it.
+  BinScorer(std::span<const double> sorted, double slack);
+
+  /// n log M + log Γ(M/2) - M log Γ(1/2) - log Γ(n + M/2) + sum log Γ(n_k + 1/2), for M bins.
+  Trial score(std::size_t bins) const;
+
+  /// How much higher than at `bins` the score might be for bins about as wide, placed differently.
+  double headroom(std::size_t bins) const;
+
+  /// The number of values below a fraction of the range.
+  std::size_t rank(double fraction) const;
+
+ private:
+  /// Calls `visit(bin, first, end)` with the ranks that each occupied bin holds.
+  template <class Visit>
+  void for_each_occupied(std::size_t bins, Visit visit) const;
+  double count_term(std::size_t count) const;
+
+  std::size_t size_;
+  std::vector<double> fractions_;         ///< each value's place in the range, then infinities
+  std::vector<std::size_t> first_above_;  ///< the rank of j / size_, for j up to size_ + 1
+  std::vector<double> count_terms_;
+};
+
+}  // namespace kilochain::histogram
