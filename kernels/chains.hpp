@@ -38,10 +38,10 @@ struct Note {
 /// The rows of Chains::tallies, which add up until the host collects them.
 struct Tally {
   enum : unsigned char {
-    hmc_acceptance,  ///< by the energy alone
+    acceptance,  ///< of the local move; for a trajectory, by the energy alone
     divergences,
     jump_acceptance,
-    travel  ///< one row per coordinate: HMC's squared moves, in units of the metric
+    travel  ///< one row per coordinate: squared local moves, in units of the metric
   };
 };
 

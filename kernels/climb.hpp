@@ -94,11 +94,7 @@ class Climber {
   }
 
   KILOCHAIN_FN Real dot(Vector<Real> a, Vector<Real> b) const {
-    Real sum(0);
-    for (int i = 0; i < rows_.dimension; ++i) {
-      sum += a[i] * b[i];
-    }
-    return sum;
+    return kernels::dot(a, b, rows_.dimension);
   }
 
   KILOCHAIN_FN void add_multiple(Vector<Real> to, Real factor, Vector<Real> v) const {

@@ -60,6 +60,18 @@ struct DensityCall {
   bool gradients;
 };
 
+/// The rows of DensityCall::partials where the caller supplies the likelihood: `prepare` writes the
+/// parameters' values, and `finish` reads what the caller has written.
+struct SuppliedRows {
+  static constexpr int log_likelihood = 0;
+  static constexpr int gradient = 1;
+
+  int dimension;
+
+  KILOCHAIN_FN int values() const { return gradient + dimension; }
+  KILOCHAIN_FN int size() const { return values() + dimension; }
+};
+
 /// What one chain, or one pack of them, sees of a call.
 template <class Real>
 struct Frame {

@@ -78,45 +78,57 @@ KILOCHAIN_FN Real log_mode_share(const Chain<Real>& chain, Real mode, Real total
   return term - total;
 }
 
+/// log r(m | trial) - log r(m | start), for the metric m that the chain has drawn.
+template <class Real>
+KILOCHAIN_FN Real rise_in_mode_share(const Chain<Real>& chain) {
+  const StudentMixture& metric = chain.tuning.metric;
+  if (metric.count == 1) return Real(0);
+  const Real total = mixture_log_density(metric, chain.trial, chain.work, chain.terms);
+  return log_mode_share(chain, chain.notes[Note::mode], total) - chain.notes[Note::log_mode_share];
+}
+
+template <class Real>
+KILOCHAIN_FN void choose_mode(const Chain<Real>& chain, Real uniform) {
+  const StudentMixture& metric = chain.tuning.metric;
+  Real mode(0);
+  if (metric.count > 1) {
+    const Real total = mixture_log_density(metric, chain.current, chain.work, chain.terms);
+    Real cumulative(0);
+    for (int m = 0; m + 1 < metric.count; ++m) {
+      cumulative += exp(chain.terms[m] - total);
+      mode += indicator<Real>(cumulative < uniform);
+    }
+    chain.notes.set(Note::log_mode_share, log_mode_share(chain, mode, total));
+  }
+  chain.notes.set(Note::mode, mode);
+}
+
+/// Draws the metric, the step size, the momentum and the accept test's uniform number.
+template <class Real>
+KILOCHAIN_FN void begin_move(const Chain<Real>& chain, Random<Real> random) {
+  const auto u = random.uniforms();
+  choose_mode(chain, u[0]);
+  // A few much shorter steps free chains from necks that are too narrow for the pooled step size.
+  const Real shortening = square(minimum(u[2] * Real(1 / chain.tuning.short_step_share), Real(1)));
+  chain.notes.set(Note::step_size,
+                  Real(chain.tuning.step_size) * (Real(0.8) + Real(0.4) * u[1]) * shortening);
+  chain.notes.set(Note::log_uniform, convert<Real>(log(u.value[3])));
+  chain.notes.set(Note::divergent, Real(0));
+  chain.trial.set(PointRows::labelling, chain.current[PointRows::labelling]);
+  random.fill_normal(chain.momentum, chain.rows.dimension);
+}
+
 struct StartTrajectory {
   unsigned step;
 
   template <class Real>
   KILOCHAIN_FN void run(const Chains& chains, int index) const {
     const Chain<Real> chain(chains, index);
-    Random<Real> random(chains.key, index, step);
-    const auto u = random.uniforms();
-    choose_mode(chain, u[0]);
-    // A few much shorter steps free chains from necks that are too narrow for the pooled step size.
-    const Real shortening =
-        square(minimum(u[2] * Real(1 / chain.tuning.short_step_share), Real(1)));
-    chain.notes.set(Note::step_size,
-                    Real(chain.tuning.step_size) * (Real(0.8) + Real(0.4) * u[1]) * shortening);
-    chain.notes.set(Note::log_uniform, convert<Real>(log(u.value[3])));
-    chain.notes.set(Note::divergent, Real(0));
-    chain.trial.set(PointRows::labelling, chain.current[PointRows::labelling]);
-    random.fill_normal(chain.momentum, chains.dimension);
-
+    begin_move(chain, Random<Real>(chains.key, index, step));
     const Integrator<Real> integrator(chain);
     chain.notes.set(Note::energy, integrator.energy(chain.current));
     integrator.kick(chain.current, 0.5);
     integrator.drift_to_trial(chain.current);
-  }
-
-  template <class Real>
-  static KILOCHAIN_FN void choose_mode(const Chain<Real>& chain, Real uniform) {
-    const StudentMixture& metric = chain.tuning.metric;
-    Real mode(0);
-    if (metric.count > 1) {
-      const Real total = mixture_log_density(metric, chain.current, chain.work, chain.terms);
-      Real cumulative(0);
-      for (int m = 0; m + 1 < metric.count; ++m) {
-        cumulative += exp(chain.terms[m] - total);
-        mode += indicator<Real>(cumulative < uniform);
-      }
-      chain.notes.set(Note::log_mode_share, log_mode_share(chain, mode, total));
-    }
-    chain.notes.set(Note::mode, mode);
   }
 };
 
@@ -140,17 +152,12 @@ struct EndTrajectory {
     const Real energy = integrator.energy(chain.trial);
     integrator.watch_for_divergence(energy);
 
-    Real log_ratio = chain.notes[Note::energy] - energy;
+    const Real log_ratio = chain.notes[Note::energy] - energy;
     const Real acceptance = exp(minimum(log_ratio, Real(0)));
-    chain.tallies.add(Tally::hmc_acceptance, select(is_finite(log_ratio), acceptance, Real(0)));
+    chain.tallies.add(Tally::acceptance, select(is_finite(log_ratio), acceptance, Real(0)));
     chain.tallies.add(Tally::divergences, chain.notes[Note::divergent]);
 
-    if (const StudentMixture& metric = chain.tuning.metric; metric.count > 1) {
-      const Real total = mixture_log_density(metric, chain.trial, chain.work, chain.terms);
-      log_ratio +=
-          log_mode_share(chain, chain.notes[Note::mode], total) - chain.notes[Note::log_mode_share];
-    }
-    const auto accepted = chain.metropolis_test(log_ratio);
+    const auto accepted = chain.metropolis_test(log_ratio + rise_in_mode_share(chain));
     integrator.tally_travel(accepted);
     chain.move_to_trial(accepted);
   }

@@ -18,6 +18,15 @@ struct Vector {
   KILOCHAIN_FN Vector from(int row) const { return {data + row * stride, stride}; }
 };
 
+template <class Real>
+KILOCHAIN_FN Real dot(Vector<Real> a, Vector<Real> b, int rows) {
+  Real sum(0);
+  for (int i = 0; i < rows; ++i) {
+    sum += a[i] * b[i];
+  }
+  return sum;
+}
+
 /// Memory on the device; it owns nothing.
 struct Matrix {
   double* data;

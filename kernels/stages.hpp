@@ -5,11 +5,14 @@
 
 #include "kernels/climb.hpp"
 #include "kernels/density.hpp"
+#include "kernels/differences.hpp"
 #include "kernels/folding.hpp"
 #include "kernels/hmc.hpp"
 #include "kernels/jump.hpp"
 #include "kernels/nudge.hpp"
+#include "kernels/nuts.hpp"
 #include "kernels/rejection.hpp"
+#include "kernels/walk.hpp"
 
 namespace kilochain::kernels {
 
@@ -19,10 +22,10 @@ struct Evaluate {
   bool rows = true;  ///< false stops after `prepare`, with the prior alone
 };
 
-using Stage =
-    std::variant<Evaluate, Copy, TemperedGradient, StartTrajectory, Leapfrog, EndTrajectory,
-                 ProposeJump, AcceptJump, Rebase, ProposeNudge, AcceptNudge, Unfold, Fold, Climb,
-                 ProposeDraw, AcceptDraw>;
+using Stage = std::variant<Evaluate, Copy, TemperedGradient, StartTrajectory, Leapfrog,
+                           EndTrajectory, PlantTree, Branch, AddLeaf, TallyTree, ProposeWalk,
+                           AcceptWalk, Probe, Differentiate, ProposeJump, AcceptJump, Rebase,
+                           ProposeNudge, AcceptNudge, Unfold, Fold, Climb, ProposeDraw, AcceptDraw>;
 
 /// The arguments of the population steps, which look across chains.
 struct Resampling {

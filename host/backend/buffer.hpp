@@ -45,6 +45,7 @@ class MatrixBuffer {
 
   kernels::Matrix view() const { return {buffer_.data(), stride_}; }
   long rows() const { return rows_; }
+  int chains() const { return chains_; }
   void zero() { device_->zero(buffer_.data(), bytes(rows_)); }
 
   void upload(long first_row, const Eigen::MatrixXd& values) {

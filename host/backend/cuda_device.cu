@@ -85,31 +85,32 @@ class CudaDevice final : public Device {
     memberships_ = kernel("kilochain_memberships");
   }
 
-  ~CudaDevice() override { cudaStreamSynchronize(stream()); }
+  ~CudaDevice() override { cudaStreamSynchronize(queue()); }
 
   std::string_view name() const override { return "cuda"; }
   Geometry geometry() const override { return gpu_geometry; }
+  void* stream() const override { return queue(); }
 
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     void* address = nullptr;
-    KILOCHAIN_CUDA(cudaMallocFromPoolAsync(&address, bytes, pool_.get(), stream()));
-    std::shared_ptr<void> memory(address, [on = stream()](void* held) { cudaFreeAsync(held, on); });
+    KILOCHAIN_CUDA(cudaMallocFromPoolAsync(&address, bytes, pool_.get(), queue()));
+    std::shared_ptr<void> memory(address, [on = queue()](void* held) { cudaFreeAsync(held, on); });
     zero(address, bytes);
     return memory;
   }
 
   void zero(void* memory, std::size_t bytes) override {
-    KILOCHAIN_CUDA(cudaMemsetAsync(memory, 0, bytes, stream()));
+    KILOCHAIN_CUDA(cudaMemsetAsync(memory, 0, bytes, queue()));
   }
 
   /// The source is pageable, so it has been staged, and may be reused, when this returns.
   void upload(void* to, const void* from, std::size_t bytes) override {
-    KILOCHAIN_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, stream()));
+    KILOCHAIN_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyHostToDevice, queue()));
   }
 
   void download(void* to, const void* from, std::size_t bytes) override {
-    KILOCHAIN_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, stream()));
-    KILOCHAIN_CUDA(cudaStreamSynchronize(stream()));
+    KILOCHAIN_CUDA(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToHost, queue()));
+    KILOCHAIN_CUDA(cudaStreamSynchronize(queue()));
   }
 
   void run(const Chains& chains, std::span<const kernels::Stage> stages,
@@ -120,11 +121,11 @@ class CudaDevice final : public Device {
   }
 
   void resample(const kernels::Resampling& step) override {
-    kernels::resample(thrust::cuda::par_nosync.on(stream()), step);
+    kernels::resample(thrust::cuda::par_nosync.on(queue()), step);
   }
 
   void pool(const kernels::Pooling& step) override {
-    kernels::pool(thrust::cuda::par_nosync.on(stream()), step);
+    kernels::pool(thrust::cuda::par_nosync.on(queue()), step);
   }
 
   void sum_memberships(const kernels::MembershipCall& call, int rows) override {
@@ -132,7 +133,7 @@ class CudaDevice final : public Device {
   }
 
  private:
-  cudaStream_t stream() const { return stream_.get(); }
+  cudaStream_t queue() const { return stream_.get(); }
 
   cudaKernel_t kernel(const char* name) const {
     cudaKernel_t found = nullptr;
@@ -142,7 +143,7 @@ class CudaDevice final : public Device {
 
   template <class Stage>
   void launch(const Chains& chains, const Stage& stage) {
-    run_stage<<<blocks_for(chains.count), grid_block_threads, 0, stream()>>>(stage, chains);
+    run_stage<<<blocks_for(chains.count), grid_block_threads, 0, queue()>>>(stage, chains);
     KILOCHAIN_CUDA(cudaGetLastError());
   }
 
@@ -158,7 +159,7 @@ class CudaDevice final : public Device {
   void launch_generated(cudaKernel_t generated, Call call, int count, int tiles = 1) {
     void* arguments[] = {&call, &count};
     KILOCHAIN_CUDA(cudaLaunchKernel(static_cast<const void*>(generated), blocks_for(count, tiles),
-                                    dim3(grid_block_threads), arguments, 0, stream()));
+                                    dim3(grid_block_threads), arguments, 0, queue()));
   }
 
   std::string cubin_;  ///< kernels are loaded from it lazily, so it outlives the library

@@ -32,6 +32,8 @@ class Device {
 
   virtual std::string_view name() const = 0;
   virtual Geometry geometry() const = 0;
+  /// The cudaStream_t that all its work is queued on, if it has one.
+  virtual void* stream() const { return nullptr; }
 
   /// Zeroed. The memory must be released before the device is.
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;

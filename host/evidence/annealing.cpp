@@ -9,9 +9,9 @@ namespace {
 using Eigen::ArrayXd;
 
 /// One log weight for each particle: the sum over steps of the rise in temperature times
-/// log(p / q), with a trajectory at each new temperature (Neal 2001).
-ArrayXd anneal(Population& particles, Tuning tuning, int temperatures, int leapfrog_steps,
-               Target& target) {
+/// log(p / q), with a local move at each new temperature (Neal 2001).
+ArrayXd anneal(Population& particles, const Sampler& sampler, int temperatures, Target& target) {
+  Tuning tuning = sampler.tuning();
   tuning.temperature = 0;
   particles.tune({tuning});
   particles.queue(kernels::ProposeJump{target.next_step()});
@@ -23,7 +23,7 @@ ArrayXd anneal(Population& particles, Tuning tuning, int temperatures, int leapf
     log_weights += particles.log_likelihoods() / temperatures;
     tuning.temperature = static_cast<double>(step) / temperatures;
     particles.tune({tuning});
-    particles.queue_hmc(leapfrog_steps);
+    sampler.queue_move(particles);
     particles.run();
     target.report_or_stop("weighing", tuning.temperature);
   }
@@ -42,13 +42,12 @@ Measure anneal_from_proposal(const SampledPosterior& posterior) {
   const Sampler& sampler = posterior.sampler;
   const auto particles = sampler.new_population(posterior.draws.chains);
   particles->rebase();
-  const double step_work = particles->count() * sampler.leapfrog_steps() *
+  const double step_work = particles->count() * sampler.steps_per_move() *
                            posterior.target.work(sampler.precision().extent);
   double steps_left = 3 * posterior.budget() / step_work;
   const auto pass = [&](int temperatures) {
     steps_left -= temperatures;
-    return anneal(*particles, sampler.tuning(), temperatures, sampler.leapfrog_steps(),
-                  posterior.target);
+    return anneal(*particles, sampler, temperatures, posterior.target);
   };
   // The variance of the log weights falls as 1 / temperatures; about 1/2 makes the best use of
   // both.

@@ -160,7 +160,7 @@ void Digest::classify(Target& target, const std::vector<int>& packed_row_of, boo
   const Index count = assignment_.cols();
   Eigen::MatrixXd totals;
   side_by_side(
-      target.device(), [&] { totals = memberships(target, single_precision); },
+      target.is_shared(), [&] { totals = memberships(target, single_precision); },
       [&] {
         result.components = components();
         result.divisions = divisions(result.components);

@@ -329,7 +329,7 @@ class Divider {
         x(std::max_element(scanned.begin() + middle, scanned.begin() + end) - scanned.begin())};
     const Landmark place =
         locate(bracket, [&](const ArrayXd& at) { return lead(curves_.levels(at)); });
-    const ArrayXd ends = axis_.to_column(Eigen::Array2d(bracket.low, bracket.high));
+    const ArrayXd ends = axis_.to_column(ArrayXd::LinSpaced(2, bracket.low, bracket.high));
     return ends(0) < ends(1) ? Boundary{place, left, right} : Boundary{place, right, left};
   }
 

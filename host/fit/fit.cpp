@@ -35,7 +35,7 @@ Result fit(const Table& table, const ModelText& model, const Options& options) {
 }
 
 Result fit_rows(const Table& table, const ModelText& model, const Options& options,
-                const model::RowChoice& rows) {
+                const model::RowChoice& rows, const Likelihood* callers) {
   check(options);
   const auto open_device = [&](const std::string& source, double work) {
     const bool gpu =
@@ -45,7 +45,7 @@ Result fit_rows(const Table& table, const ModelText& model, const Options& optio
   };
   const int cores = tbb::info::default_concurrency();
   tbb::task_arena threads(options.threads > 0 ? std::min(options.threads, cores) : cores);
-  return threads.execute([&] { return fit_on(open_device, table, model, options, rows); });
+  return threads.execute([&] { return fit_on(open_device, table, model, options, rows, callers); });
 }
 
 }  // namespace kilochain

@@ -29,6 +29,14 @@ int chain_count(const Target& target) {
   return std::min(chains, std::max(64, whole_blocks((1 << 18) / target.dimension())));
 }
 
+std::vector<std::uint8_t> diverging(const Draws& draws) {
+  std::vector<std::uint8_t> flags(draws.divergent.size());
+  for (Eigen::Index i = 0; i < draws.divergent.size(); ++i) {
+    if (draws.divergent(i) != 0) flags[i % draws.chains * draws.per_chain() + i / draws.chains] = 1;
+  }
+  return flags;
+}
+
 Sampling describe(const Target& target, const Sampler& sampler, const Draws& draws) {
   return {.device = std::string(target.device().name()),
           .precision = sampler.precision().single ? "float32" : "float64",
@@ -38,9 +46,11 @@ Sampling describe(const Target& target, const Sampler& sampler, const Draws& dra
           .draws_per_chain = draws.per_chain(),
           .divergences = std::llround(draws.tallies(kernels::Tally::divergences) * draws.chains),
           .evaluations = target.evaluations(),
-          .leapfrog_steps = sampler.leapfrog_steps(),
-          .hmc_acceptance = draws.hmc_acceptance(),
-          .jump_acceptance = draws.jump_acceptance()};
+          .leapfrog_steps = sampler.steps_per_move(),
+          .hmc_acceptance = draws.acceptance(),
+          .jump_acceptance = draws.jump_acceptance(),
+          .sampler = std::string(sampler_names.at(static_cast<int>(sampler.move()))),
+          .diverging = diverging(draws)};
 }
 
 /// One pass of the method: search, sample, diagnose and weigh.
@@ -119,9 +129,10 @@ class Run {
   Sampled sampled_;
 };
 
-Result infer(Device& device, model::TableModel& model, const Options& options) {
+Result infer(Device& device, model::TableModel& model, const Options& options,
+             const Likelihood* callers) {
   std::vector<int> packed_row_of;
-  Target target(device, model, model.density_input(packed_row_of), options);
+  Target target(device, model, model.density_input(packed_row_of), options, callers);
   auto run = std::make_unique<Run>(target, model, 1);
   if (run->converged() && excess_of_islands(run->posterior()) > suspicious_excess) {
     run = std::make_unique<Run>(target, model, 8);
@@ -137,9 +148,11 @@ Result infer(Device& device, model::TableModel& model, const Options& options) {
 }  // namespace
 
 Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText& text,
-              const Options& options, const model::RowChoice& rows) {
+              const Options& options, const model::RowChoice& rows, const Likelihood* callers) {
   const Stopwatch whole_fit;
-  model::TableModel model(text, table, rows);
+  model::TableModel model(
+      text, table, rows,
+      callers != nullptr ? model::LikelihoodFrom::caller : model::LikelihoodFrom::text);
 
   check_evidence_method(options.evidence, model.dimension());
   if (options.progress && !options.progress({"compiling", 0})) throw Interrupted();
@@ -148,7 +161,7 @@ Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText
   const std::unique_ptr<Device> device = open_device(model.source(), work);
   const double compile_seconds = model.translation_seconds() + compiling.seconds();
 
-  Result result = infer(*device, model, options);
+  Result result = infer(*device, model, options, callers);
   result.rows.used = model.selection().rows;
   result.rows.skipped = table.row_count() - result.rows.used.size();
   result.rows.blanks = model.blanks();

@@ -6,7 +6,7 @@
 
 #include "host/backend/device.hpp"
 #include "host/model/row_choice.hpp"
-#include "kilochain/fit.hpp"
+#include "kilochain/density.hpp"
 
 namespace kilochain {
 
@@ -14,10 +14,11 @@ namespace kilochain {
 using OpenDevice = std::function<std::unique_ptr<Device>(const std::string& source, double work)>;
 
 Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText& text,
-              const Options& options, const model::RowChoice& rows = {});
+              const Options& options, const model::RowChoice& rows = {},
+              const Likelihood* callers = nullptr);
 
-/// `fit`, on some of the rows.
+/// `fit`, on some of the rows or with the caller's likelihood.
 Result fit_rows(const Table& table, const ModelText& model, const Options& options,
-                const model::RowChoice& rows);
+                const model::RowChoice& rows, const Likelihood* callers = nullptr);
 
 }  // namespace kilochain

@@ -1,6 +1,7 @@
 add_library(
   kilochain_inference STATIC
   adaptation.cpp
+  callers_likelihood.cpp
   climb.cpp
   converge.cpp
   curvature.cpp
@@ -8,6 +9,7 @@ add_library(
   ellipsoid.cpp
   explore.cpp
   labellings.cpp
+  moves.cpp
   nudger.cpp
   peaks.cpp
   population.cpp

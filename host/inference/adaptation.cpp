@@ -18,20 +18,29 @@ constexpr double most_evaluations_per_draw = 250;
 
 }  // namespace
 
-/// Robbins-Monro on the log step size, with the acceptance pooled over all chains. Returns the
-/// draws of the later part, by when the chains have had time to respond.
+/// Robbins-Monro on the log step size, with the acceptance pooled over all chains.
+double Sampler::next_step_size(double acceptance, int update) const {
+  if (walks()) {
+    // The best rate falls from 0.44 in one dimension to 0.234 (Roberts and Rosenthal 2001).
+    const double miss = acceptance - 0.234 - 0.2 / target_.dimension();
+    const double rate = acceptance < 0.1 ? 5 : 3 / std::sqrt(1 + update);
+    return std::clamp(tuning_.step_size * std::exp(rate * miss), 1e-8, 2 * first_step_size());
+  }
+  // Walls reject trajectories however short the steps, so short steps settle for less.
+  const bool short_steps = tuning_.step_size < first_step_size() / 4 && target_acceptance_ <= 0.8;
+  const double miss = acceptance - (short_steps ? 0.65 : target_acceptance_);
+  const double rate =
+      acceptance < 0.3 ? 2.5 : 0.4 / (1 - target_acceptance_) / std::sqrt(1 + update);
+  return std::clamp(tuning_.step_size * std::exp(std::max(rate * miss, -1.5)), 1e-8, length_);
+}
+
+/// Returns the draws of the later part, by when the chains have had time to respond.
 Draws Sampler::adapt_step_size(int iterations) {
   Draws later = no_draws();
   const int stride = std::max(2, iterations / 12);
   for (int done = 0, update = 0; done < iterations; done += stride, ++update) {
     Draws draws = iterate(stride);
-    // Walls reject trajectories however short the steps, so short steps settle for less.
-    const bool short_steps = tuning_.step_size < first_step_size() / 4 && target_acceptance_ <= 0.8;
-    const double miss = draws.hmc_acceptance() - (short_steps ? 0.65 : target_acceptance_);
-    const double rate =
-        draws.hmc_acceptance() < 0.3 ? 2.5 : 0.4 / (1 - target_acceptance_) / std::sqrt(1 + update);
-    tuning_.step_size =
-        std::clamp(tuning_.step_size * std::exp(std::max(rate * miss, -1.5)), 1e-8, length_);
+    tuning_.step_size = next_step_size(draws.acceptance(), update);
     if (4 * done >= iterations) later.append(std::move(draws));
     target_.report_or_stop("adapting",
                            (round_ + static_cast<double>(done) / iterations) / rounds_per_warm_up);
@@ -48,8 +57,8 @@ bool Sampler::adapt_length(const Draws& draws) {
     length_ /= 2;
     length_settled_ = true;
   }
-  if (length_settled_ || !nudgers_.empty() || travel > 0.9 ||
-      2 * leapfrog_steps() > most_leapfrog_steps)
+  if (length_settled_ || !nudgers_.empty() || move_ == SamplerChoice::nuts || travel > 0.9 ||
+      2 * steps_per_move() > most_leapfrog_steps)
     return false;
   travel_before_ = travel;
   length_ *= 2;
@@ -80,8 +89,9 @@ double Sampler::refit(const Draws& draws) {
   fitted_.refit_dof(points);
   // The worse the fit, the likelier a corner with a per cent or two of the mass that no draw has
   // shown. Chains would take long to find it, and the evidence would be low without a sign.
-  // A few rows leave such corners however good the fit seems.
-  const bool few_rows = target_.cost(Extent::all_rows) < 200;
+  // A few rows leave such corners however good the fit seems, and a caller's rows are unknown.
+  const bool few_rows =
+      target_.cost(Extent::all_rows) < 200 || target_.callers_likelihood() != nullptr;
   const double doubt = few_rows ? 0.15 : std::min(0.9 - jump_acceptance_, 0.15);
   tuning_.proposal = doubt > 0.05 && target_.dimension() <= most_covered_dimension
                          ? fitted_.covered(points, doubt)
@@ -116,8 +126,10 @@ void Sampler::warm_up() {
     const double change = refit(draws);
     if (jumps_suffice()) {
       // On a small table a second round costs next to nothing, and lets the cover do its work.
-      settled = !shortened &&
-                (round_ > 0 || jump_acceptance_ > 0.8 || target_.work(precision_.extent) > 2000);
+      settled =
+          !shortened &&
+          (round_ > 0 || jump_acceptance_ > 0.8 ||
+           (target_.work(precision_.extent) > 2000 && target_.callers_likelihood() == nullptr));
     } else {
       const bool lengthened = (change < 0.5 || round_ > 1) && adapt_length(draws);
       settled = round_ >= 2 && change < 0.25 && gain < 1.15 && !lengthened && !shortened;

@@ -20,6 +20,7 @@ void Draws::append(Draws more) {
   }
   append_rows(positions, more.positions);
   append_rows(labellings, more.labellings);
+  append_rows(divergent, more.divergent);
   append_rows(proposed_log_weights, more.proposed_log_weights);
   append_rows(log_weights, more.log_weights);
   trajectories += more.trajectories;

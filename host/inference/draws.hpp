@@ -15,6 +15,7 @@ struct Draws {
   bool nudged = false;
   Points positions;
   Eigen::VectorXd labellings;
+  Eigen::ArrayXd divergent;  ///< 1 for the first state kept after a divergence
   /// log(p / q) of every jump's proposal. These are independent draws from q, accepted or not.
   Eigen::ArrayXd proposed_log_weights;
   /// log(p / q) of the chains after every jump.
@@ -26,7 +27,7 @@ struct Draws {
   Eigen::ArrayXd tallies;  ///< the rows of kernels::Tally
 
   int per_chain() const { return static_cast<int>(positions.rows()) / chains; }
-  double hmc_acceptance() const { return tallies(kernels::Tally::hmc_acceptance) / trajectories; }
+  double acceptance() const { return tallies(kernels::Tally::acceptance) / trajectories; }
   double divergent_share() const { return tallies(kernels::Tally::divergences) / trajectories; }
   double jump_acceptance() const {
     return jumps > 0 ? tallies(kernels::Tally::jump_acceptance) / jumps : 0;

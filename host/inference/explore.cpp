@@ -58,21 +58,23 @@ class Explorer {
     if (list.peaks().empty() && !list.collapsed()) model_.explain_zero_likelihood(particles_);
     // With nowhere else to go, the chains start in the collapse, and the run names it as the cause.
     if (list.peaks().empty()) list.insert(*list.collapsed());
-    return Exploration{list.peaks(), list.labellings(), std::move(islands),
-                       PrecisionCheck(target_, Extent::all_rows, draws_near(list)).cheapest(),
-                       doubt};
+    const Precision precision =
+        target_.callers_likelihood() != nullptr
+            ? Precision{}
+            : PrecisionCheck(target_, Extent::all_rows, draws_near(list)).cheapest();
+    return Exploration{list.peaks(), list.labellings(), std::move(islands), precision, doubt};
   }
 
  private:
   /// In float32, unless the peaks that it finds show that to be too rough.
   PeakList first_pass(Islands& islands) {
     const Points starts = fresh_starts(64 * width_);
-    for (single_ = true;; single_ = false) {
+    for (single_ = target_.callers_likelihood() == nullptr;; single_ = false) {
       PeakList list(target_);
       // Each of the two pauses often for the host, so they share the cores better than they fill
       // them.
       side_by_side(
-          target_.device(), [&] { list.add(climb_from(starts)); },
+          target_.is_shared(), [&] { list.add(climb_from(starts)); },
           [&] {
             RandomEngine random(target_.options().seed, Stream::tempering);
             islands = temper(target_, particles_, {Extent::search_rows, single_, island_count, 1},
@@ -91,12 +93,12 @@ class Explorer {
     const int size = whole_blocks(std::min(6 * target_.dimension(), 128)) * width_;
     particles_ =
         model_.prior_draws(island_count * (target_.dimension() > 1000 ? 32 : size), random_);
-    scale_ = robust_scale(particles_);
+    target_.set_prior_scale(robust_scale(particles_));
   }
 
   std::vector<Summit> climb_from(const Points& starts) {
     starts_ += static_cast<double>(starts.rows());
-    return climb(target_, Extent::search_rows, single_, starts, scale_);
+    return climb(target_, Extent::search_rows, single_, starts, target_.prior_scale());
   }
 
   static Points spread_sample(const Points& points, Index count) {
@@ -210,7 +212,6 @@ class Explorer {
   std::int64_t first_evaluation_ = target_.evaluations();
   bool single_ = false;
   Points particles_;
-  VectorXd scale_;
 };
 
 /// The particles that no peak accounts for, and the log of the mass that their islands give them.

@@ -42,7 +42,7 @@ Population::Population(Target& target, Extent extent, int chains_per_fit, int fi
       device_(target.device()),
       fits_(fits),
       row_count_(target.rows(extent).row_count),
-      cost_(target.cost(extent)),
+      cost_(target.callers_likelihood() != nullptr ? 0 : target.cost(extent)),
       tables_(2 * static_cast<std::size_t>(fits)) {
   const int d = target.dimension();
   const int count = fits * whole_blocks(chains_per_fit);
@@ -144,19 +144,17 @@ void Population::queue_adoption() {
   queue(kernels::Copy{chains_.trial, chains_.current, PointRows{chains_.dimension}.size()});
 }
 
-void Population::place(const Points& points, const Eigen::VectorXd& labellings) {
+void Population::place(const Points& points, const Eigen::VectorXd& labellings,
+                       bool with_gradients) {
   upload_trial(points, labellings);
-  queue_evaluation();
+  queue_evaluation(with_gradients);
   queue_adoption();
   run();
 }
 
 Evaluated Population::evaluate(const Points& points, bool with_gradients,
                                const Eigen::VectorXd& labellings) {
-  upload_trial(points, labellings);
-  queue_evaluation(with_gradients);
-  queue_adoption();
-  run();
+  place(points, labellings, with_gradients);
   return {current().table.topRows(points.rows()), chains_.dimension};
 }
 
@@ -170,44 +168,6 @@ Eigen::MatrixXd Population::sum_memberships(const Points& points, const std::vec
   const MatrixBuffer totals(device_, components, whole_blocks(row_count_));
   device_.sum_memberships({call_, device_labels.data(), totals.view(), draws}, row_count_);
   return totals.download(0, components).topRows(row_count_);
-}
-
-void Population::queue_evaluation(bool with_gradients, bool in_trajectory) {
-  kernels::Evaluate evaluation{call_};
-  evaluation.call.gradients = with_gradients;
-  if (folding_) queue(kernels::Unfold{*folding_});
-  queue(evaluation);
-  if (folding_) queue(kernels::Fold{*folding_, with_gradients, in_trajectory});
-  if (rebased_) queue(kernels::Rebase{});
-  target_.count_evaluations(count());
-}
-
-void Population::queue_hmc(int steps) {
-  queue(kernels::StartTrajectory{target_.next_step()});
-  for (int step = 1; step <= steps; ++step) {
-    queue_evaluation(/*with_gradients=*/true, /*in_trajectory=*/true);
-    if (step < steps) queue(kernels::Leapfrog{});
-  }
-  queue(kernels::EndTrajectory{});
-}
-
-void Population::queue_jump(bool follows_a_jump, bool with_gradients) {
-  queue(kernels::ProposeJump{target_.next_step()});
-  queue_evaluation(with_gradients);
-  queue(kernels::AcceptJump{follows_a_jump, with_gradients});
-}
-
-void Population::queue_nudge(const kernels::Members& members, bool with_gradients) {
-  queue(kernels::ProposeNudge{members, target_.next_step()});
-  queue_evaluation(with_gradients);
-  queue(kernels::AcceptNudge{});
-}
-
-void Population::queue_gradients() {
-  queue(
-      kernels::Copy{chains_.current, chains_.trial, PointRows{chains_.dimension}.prior_gradient()});
-  queue_evaluation();
-  queue_adoption();
 }
 
 void Population::run() {

@@ -44,8 +44,6 @@ class Population {
   Population(Target& target, Extent extent, int chains_per_fit, int fits = 1);
 
   int count() const { return chains_.count; }
-  /// The work of one evaluation, in rows.
-  int cost() const { return cost_; }
   void use_single_precision(bool single) { call_.single = single; }
   void fold(const Labellings& labellings);
   /// From now on the temperature leads from the proposal to the posterior; see kernels::Rebase.
@@ -53,17 +51,22 @@ class Population {
   void tune(const std::vector<Tuning>& tunings);
 
   /// Starts the chains at these points, repeated if there are too few.
-  void place(const Points& points, const Eigen::VectorXd& labellings = {});
+  void place(const Points& points, const Eigen::VectorXd& labellings = {},
+             bool with_gradients = true);
   /// The same, then returns the points with their densities.
   Evaluated evaluate(const Points& points, bool with_gradients = true,
                      const Eigen::VectorXd& labellings = {});
   /// Each row's component probabilities, summed over the points; see kernels::MembershipCall.
   Eigen::MatrixXd sum_memberships(const Points& points, const std::vector<int>& labels);
 
-  // These queue work, and `run` starts it.
+  // These queue work, and `run` starts it. A caller's likelihood is run as it is queued.
   void queue(const kernels::Stage& stage) { program_.push_back(stage); }
   void queue_evaluation(bool with_gradients = true, bool in_trajectory = false);
   void queue_hmc(int steps);
+  /// Runs all but the tallying, since the trees decide how long it takes. Returns the steps taken.
+  int run_nuts(int most_steps);
+  /// Like a nudge, it leaves the current point's gradients behind.
+  void queue_walk(int steps, bool with_gradients = false);
   /// Jumps without gradients are cheaper, but need `queue_gradients` before the next trajectory.
   void queue_jump(bool follows_a_jump = false, bool with_gradients = true);
   /// Needs `queue_gradients` afterwards, whether or not its own evaluation computes them.
@@ -91,6 +94,8 @@ class Population {
     kernels::StudentMixture upload(Device& device, const Proposal& mixture);
   };
 
+  void queue_density(bool with_gradients);
+  void queue_differences();
   void upload_trial(const Points& points, const Eigen::VectorXd& labellings);
   Pooled pool(const MatrixBuffer& matrix, kernels::Pooling::Of of);
 
@@ -98,13 +103,14 @@ class Population {
   Device& device_;
   int fits_;
   int row_count_;
-  int cost_;
+  int cost_;  ///< the device's work in one evaluation, in rows
   MatrixBuffer current_, trial_, model_point_, momentum_, work_, terms_, notes_, tallies_, slots_,
       partials_;
+  MatrixBuffer trees_, differences_;  ///< made on first use
   Buffer<kernels::RowSet> row_sets_;
   Buffer<int> fit_of_block_, to_model_, from_model_, order_;
   Buffer<kernels::Tuning> tunings_;
-  Buffer<double> islands_, block_sums_;
+  Buffer<double> islands_, block_sums_, longest_steps_;
   Buffer<unsigned long long> cumulative_;
   std::vector<MixtureTables> tables_;  ///< each fit's metric, then its proposal
   kernels::Chains chains_{};

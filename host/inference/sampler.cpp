@@ -20,14 +20,33 @@ constexpr int most_steps_with_jumps = 16;
 constexpr double batch_work = 5e8;
 constexpr double batch_storage = 4e6;
 
+SamplerChoice local_move(const Target& target) {
+  if (target.options().sampler != SamplerChoice::automatic) return target.options().sampler;
+  return target.has_gradient() ? SamplerChoice::hmc : SamplerChoice::metropolis;
+}
+
+/// [draw * chains + chain], from a flag for each iteration and chain.
+Eigen::ArrayXd flags_by_draw(const Eigen::ArrayXd& flags, Index chains, Index draws) {
+  const Index iterations = flags.size() / chains;
+  Eigen::ArrayXd placed = Eigen::ArrayXd::Zero(draws * chains);
+  for (Index iteration = 0; iteration < iterations; ++iteration) {
+    auto draw = placed.segment(iteration * draws / iterations * chains, chains);
+    draw = draw.max(flags.segment(iteration * chains, chains));
+  }
+  return placed;
+}
+
 }  // namespace
 
 Sampler::Sampler(Target& target, const Exploration& found, const Proposal& proposal, int chains)
     : target_(target),
+      move_(local_move(target)),
       labellings_(found.labellings),
       precision_(found.precision),
       tuning_{.metric = proposal, .proposal = proposal, .step_size = first_step_size()} {
   tuning_.proposal.dof = std::clamp(4 * target.dimension() / 8 * 8, 8, 32);
+  // One chain with a short step would keep all the other trees waiting.
+  if (move_ == SamplerChoice::nuts) tuning_.short_step_share = 1e-300;
   fitted_ = tuning_.proposal;
   chains_ = new_population(chains);
   start(found);
@@ -64,35 +83,61 @@ void Sampler::start(const Exploration& found) {
   }
   // A draw can land beyond a wall, or far down a side that is steeper than a normal's.
   for (const double pull : {0.5, 0.25, 0.1, 0.0}) {
-    chains_->place(points, labellings);
+    chains_->place(points, labellings, target_.has_gradient());
     const Eigen::ArrayXd kept =
         (chains_->current().log_density() > floor).select(Eigen::ArrayXd::Ones(floor.size()), pull);
     if (kept.minCoeff() == 1) return;
     points = centres + kept.matrix().asDiagonal() * (points - centres);
   }
-  chains_->place(points, labellings);
+  chains_->place(points, labellings, target_.has_gradient());
 }
 
 /// What suits a normal posterior under the right metric.
-double Sampler::first_step_size() const { return 1.35 / std::pow(target_.dimension(), 0.25); }
+double Sampler::first_step_size() const {
+  const double d = target_.dimension();
+  return walks() ? 2.38 / std::sqrt(d) : 1.35 / std::pow(d, 0.25);
+}
 
-int Sampler::leapfrog_steps() const {
-  double most = std::min(most_leapfrog_steps, 16 << std::min(round_, 8));
-  if (jump_acceptance_ > 0.1) most = std::min<double>(most, most_steps_with_jumps);
-  if (!nudgers_.empty()) most = most_steps_with_nudges;
-  return static_cast<int>(std::clamp(std::round(length_ / tuning_.step_size), 1.0, most));
+int Sampler::most_steps() const {
+  const int most = std::min(most_leapfrog_steps, 16 << std::min(round_, 8));
+  if (move_ == SamplerChoice::nuts) return nudgers_.empty() ? 2 * most : 32;
+  if (!nudgers_.empty()) return most_steps_with_nudges;
+  return jump_acceptance_ > 0.1 ? std::min(most, most_steps_with_jumps) : most;
+}
+
+int Sampler::steps_per_move() const {
+  if (move_ == SamplerChoice::nuts) return tree_steps_;
+  if (walks()) {
+    // A walk forgets its start in about 3d steps (Roberts, Gelman and Gilks 1997).
+    const int steps = static_cast<int>(length_ / first_length * 2 * target_.dimension());
+    return jumps_suffice() ? std::min(steps, 4) : steps;
+  }
+  return static_cast<int>(
+      std::clamp<double>(std::round(length_ / tuning_.step_size), 1, most_steps()));
+}
+
+int Sampler::queue_move(Population& chains) const {
+  if (move_ == SamplerChoice::nuts) return chains.run_nuts(most_steps());
+  if (walks()) {
+    chains.queue_walk(steps_per_move(), precision_.needs_gradients);
+  } else {
+    chains.queue_hmc(steps_per_move());
+  }
+  return steps_per_move();
 }
 
 int Sampler::jumps_per_iteration() const {
   if (jump_acceptance_ < useless_jumps) return 1;
+  // A sampler that is asked for by name does the exploring, and jumps only weigh the modes.
+  if (!is_automatic()) return 2;
   // While the step size is being adapted, it is the trajectories that are wanted.
   if (jumps_suffice()) return adapting_ ? 4 : jump_acceptance_ > 0.8 ? 24 : 12;
-  return std::clamp(leapfrog_steps(), 4, 8);
+  return std::clamp(steps_per_move(), 4, 8);
 }
 
 /// One without gradients counts as a half.
 double Sampler::evaluations_per_iteration() const {
-  double count = leapfrog_steps() + 0.5 * jumps_per_iteration();
+  double count = (walks() ? 0.5 : 1) * steps_per_move() + 0.5 * jumps_per_iteration();
   for (const Nudger& nudger : nudgers_) count += 0.5 * nudges_per_member * nudger.view().count;
   return count;
 }
@@ -125,15 +170,18 @@ Draws Sampler::iterate(int iterations) {
   Recorder states(target_.device(), 1 + d,
                   static_cast<int>(std::lround(iterations * draws_per_iteration())), draws.chains);
   Recorder weights(target_.device(), 2, draws.jumps, draws.chains);
+  Recorder divergences(target_.device(), 1, iterations, draws.chains);
   const kernels::Matrix state = chains_->view().current.from(PointRows::labelling);
   const kernels::Matrix weight = chains_->view().notes.from(kernels::Note::proposed_log_weight);
   const bool with_gradients =
-      precision_.needs_gradients || (jumps_per_iteration() < 3 && nudgers_.empty());
+      precision_.needs_gradients || (!walks() && jumps_per_iteration() < 3 && nudgers_.empty());
   const bool keep_all = jumps_suffice();
 
   chains_->tune({tuning_});
+  int steps = 0;
   for (int iteration = 1; iteration <= iterations; ++iteration) {
-    chains_->queue_hmc(leapfrog_steps());
+    steps += queue_move(*chains_);
+    chains_->queue(divergences.next(chains_->view().notes.from(kernels::Note::divergent)));
     if (keep_all || adapting_) chains_->queue(states.next(state));
     for (int jump = 0; jump < jumps_per_iteration(); ++jump) {
       chains_->queue_jump(jump > 0, with_gradients);
@@ -146,13 +194,16 @@ Draws Sampler::iterate(int iterations) {
       }
     }
     if (!keep_all && (adapting_ || iteration % thinning_ == 0)) chains_->queue(states.next(state));
-    if (!with_gradients || !nudgers_.empty()) chains_->queue_gradients();
+    if (!walks() && (!with_gradients || !nudgers_.empty())) chains_->queue_gradients();
   }
   chains_->run();
+  tree_steps_ = steps / iterations;
 
   draws.tallies = chains_->collect_tallies().row(0);
   states.download(0, 1, draws.labellings);
   states.download(1, d, draws.positions);
+  divergences.download(0, 1, draws.divergent);
+  draws.divergent = flags_by_draw(draws.divergent, draws.chains, draws.per_chain());
   weights.download(0, 1, draws.proposed_log_weights);
   weights.download(1, 1, draws.log_weights);
   return draws;

@@ -1,4 +1,4 @@
-// Chains that alternate HMC with jumps and nudges, and their pooled adaptation.
+// Chains that alternate a local move with jumps and nudges, and their pooled adaptation.
 #pragma once
 
 #include <optional>
@@ -29,7 +29,12 @@ class Sampler {
 
   /// A guess at the effective sample size of each draw.
   double expected_efficiency() const;
-  int leapfrog_steps() const;
+  /// The local move; never `automatic`.
+  SamplerChoice move() const { return move_; }
+  /// The evaluations in one local move.
+  int steps_per_move() const;
+  /// Queues one for any chains with this sampler's tuning, and returns its evaluations.
+  int queue_move(Population& chains) const;
   const Precision& precision() const { return precision_; }
   const Tuning& tuning() const { return tuning_; }
   /// Checks the way rows are summed at some of the draws. If it is too rough there, changes it and
@@ -43,13 +48,17 @@ class Sampler {
   static constexpr double useless_jumps = 0.02;
 
   /// If so, each jump is worth more than a trajectory and gives a draw, and little needs adapting.
-  bool jumps_suffice() const { return jump_acceptance_ > 0.6 && !jumps_failed_; }
-  /// One iteration is a trajectory, some jumps, and perhaps some nudges.
+  bool jumps_suffice() const { return is_automatic() && jump_acceptance_ > 0.6 && !jumps_failed_; }
+  bool is_automatic() const { return target_.options().sampler == SamplerChoice::automatic; }
+  bool walks() const { return move_ == SamplerChoice::metropolis; }
+  int most_steps() const;
+  /// One iteration is a local move, some jumps, and perhaps some nudges.
   int jumps_per_iteration() const;
   double first_step_size() const;
   double evaluations_per_iteration() const;
   double draws_per_iteration() const;
   Draws iterate(int iterations);
+  double next_step_size(double acceptance, int update) const;
   Draws adapt_step_size(int iterations);
   bool adapt_length(const Draws& draws);
   bool lower_divergences(const Draws& draws);
@@ -58,6 +67,7 @@ class Sampler {
   void start(const Exploration& found);
 
   Target& target_;
+  SamplerChoice move_;
   const Labellings& labellings_;
   std::unique_ptr<Population> chains_;
   Precision precision_;
@@ -65,6 +75,7 @@ class Sampler {
   Proposal fitted_;  ///< the proposal, without its cover
   int precision_changes_ = 0;
   int round_ = 0;
+  int tree_steps_ = 7;  ///< the mean over the last run of NUTS
   double target_acceptance_ = 0.8;
   double jump_acceptance_ = 0.5;
   bool jumps_failed_ = false;

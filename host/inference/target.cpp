@@ -12,10 +12,12 @@ Target::DeviceRows::DeviceRows(Device& device, const PackedRows& rows, const dou
            rows.row_count},
       cost(rows.cost()) {}
 
-Target::Target(Device& device, Model& model, const DensityInput& input, const Options& options)
+Target::Target(Device& device, Model& model, const DensityInput& input, const Options& options,
+               const Likelihood* callers_likelihood)
     : device_(device),
       model_(model),
       options_(options),
+      callers_likelihood_(callers_likelihood),
       dimension_(model.dimension()),
       slots_(input.slots),
       sums_(input.sums),

@@ -9,7 +9,7 @@
 #include "host/backend/buffer.hpp"
 #include "host/backend/density_input.hpp"
 #include "host/inference/model.hpp"
-#include "kilochain/fit.hpp"
+#include "kilochain/density.hpp"
 
 namespace kilochain {
 
@@ -18,17 +18,32 @@ enum class Extent : std::uint8_t { all_rows, search_rows, coarse_rule, fine_rule
 
 class Target {
  public:
-  Target(Device& device, Model& model, const DensityInput& input, const Options& options);
+  Target(Device& device, Model& model, const DensityInput& input, const Options& options,
+         const Likelihood* callers_likelihood = nullptr);
 
   Device& device() const { return device_; }
   Model& model() const { return model_; }
   const Options& options() const { return options_; }
   int dimension() const { return dimension_; }
 
+  /// Null unless the caller computes the likelihood.
+  const Likelihood* callers_likelihood() const { return callers_likelihood_; }
+  /// If not, a gradient costs two evaluations for each coordinate.
+  bool has_gradient() const {
+    return callers_likelihood_ == nullptr || callers_likelihood_->has_gradient;
+  }
+  /// Whether two host threads may evaluate at once.
+  bool is_shared() const { return device_.geometry().shared && callers_likelihood_ == nullptr; }
+  /// Of each coordinate. The search measures it before anything is evaluated.
+  const Eigen::VectorXd& prior_scale() const { return prior_scale_; }
+  void set_prior_scale(Eigen::VectorXd scale) { prior_scale_ = std::move(scale); }
+
   bool has(Extent extent) const { return rows_.contains(extent); }
   const kernels::RowSet& rows(Extent extent) const { return held(extent).view; }
   /// The work of one evaluation, in rows.
-  int cost(Extent extent) const { return held(extent).cost; }
+  int cost(Extent extent) const {
+    return callers_likelihood_ != nullptr ? callers_cost : held(extent).cost;
+  }
   /// The same, with what a sampler adds for each coordinate.
   double work(Extent extent) const {
     return cost(extent) * std::max(1.0, dimension_ / 5.0) + 50.0 * dimension_;
@@ -57,6 +72,9 @@ class Target {
   void report_or_stop(std::string_view phase, double fraction) const;
 
  private:
+  /// A guess, since results may not depend on timings: a few microseconds.
+  static constexpr int callers_cost = 10'000;
+
   struct DeviceRows {
     DeviceRows(Device& device, const PackedRows& rows, const double* constants);
 
@@ -75,6 +93,8 @@ class Target {
   Device& device_;
   Model& model_;
   const Options& options_;
+  const Likelihood* callers_likelihood_;
+  Eigen::VectorXd prior_scale_;
   int dimension_;
   int slots_;
   int sums_;

@@ -11,7 +11,6 @@ using Eigen::ArrayXd;
 
 constexpr int most_temperatures = 300;
 constexpr double kept_share = 0.4;
-constexpr double target_acceptance = 0.7;
 constexpr int leapfrog_steps = 4;
 
 /// The largest rise in temperature, up to `room`, whose weights keep an effective sample size of
@@ -64,7 +63,9 @@ Islands temper(Target& target, const Points& prior_draws, const TemperingPlan& p
   const Eigen::VectorXd prior_scale = robust_scale(prior_draws);
   Population particles(target, plan.extent, static_cast<int>(size), count);
   particles.use_single_precision(plan.single_precision);
-  particles.place(prior_draws);
+  const bool walks = !target.has_gradient();
+  const double target_acceptance = walks ? 0.35 : 0.7;
+  particles.place(prior_draws, {}, !walks);
   std::vector<Tuning> tunings(
       count, {.metric = {}, .temperature = 0, .step_size = 0.6, .short_step_share = 0.25});
   ArrayXd log_evidence = ArrayXd::Zero(count);
@@ -88,17 +89,23 @@ Islands temper(Target& target, const Points& prior_draws, const TemperingPlan& p
     }
     particles.resample(resampling);
     particles.tune(tunings);
+    if (walks) particles.queue_gradients();
     const Pooled gradients = particles.mean_log_gradients();
     for (int island = 0; island < count; ++island) {
       tunings[island].metric = metric_from(gradients.row(island), prior_scale);
     }
     particles.tune(tunings);
-    for (int trajectory = 0; trajectory < plan.trajectories; ++trajectory)
-      particles.queue_hmc(leapfrog_steps);
+    for (int trajectory = 0; trajectory < plan.trajectories; ++trajectory) {
+      if (walks) {
+        particles.queue_walk(4 + 2 * target.dimension());
+      } else {
+        particles.queue_hmc(leapfrog_steps);
+      }
+    }
     particles.run();
 
     const ArrayXd acceptance =
-        particles.collect_tallies().col(kernels::Tally::hmc_acceptance) / plan.trajectories;
+        particles.collect_tallies().col(kernels::Tally::acceptance) / plan.trajectories;
     for (int island = 0; island < count; ++island) {
       double& step_size = tunings[island].step_size;
       step_size = std::min(step_size * std::exp(2 * (acceptance(island) - target_acceptance)), 2.0);

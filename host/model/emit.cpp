@@ -7,6 +7,8 @@
 #include <cmath>
 #include <set>
 
+#include "kernels/density.hpp"
+
 namespace kilochain::model {
 namespace {
 
@@ -52,7 +54,9 @@ std::string place_in(Layout& layout, Expr node) {
   return layout.offset_code(node) + (node->domain == whole ? "" : " + g");
 }
 
-bool is_row_loop_result(Expr node) { return node->op == Op::row_sum || node->op == Op::scatter; }
+bool is_row_loop_result(Expr node) {
+  return node->op == Op::row_sum || node->op == Op::scatter || node->op == Op::supplied;
+}
 
 /// A statement, with {} for the variable of `value`, that is made for each item of a domain.
 struct Output {
@@ -134,6 +138,8 @@ class ChainWriter {
     if (node->op == Op::coordinate) {
       return declare("Real", node, format("at.position[{}]", place_in(code_.coordinates, node)));
     }
+    if (node->op == Op::supplied)
+      return declare("Real", node, format("at.partials[{}]", node->index));
     if (is_row_loop_result(node)) {
       return declare("Real", node,
                      format("sum_of_tiles(call, at, {})", place_in(code_.sums, node)));
@@ -360,6 +366,11 @@ GeneratedCode emit(const Posterior& posterior, int groupings) {
   for (const Expr slot : code.slots.nodes()) {
     outputs.push_back(
         {format("at.slots.set({}, {{}});\n", place_in(code.slots, slot)), slot, slot->domain});
+  }
+  if (posterior.log_likelihood->op == Op::supplied) {
+    int row = kernels::SuppliedRows{static_cast<int>(posterior.coordinates.size())}.values();
+    for (const Coordinate& coordinate : posterior.coordinates)
+      outputs.push_back({format("at.partials.set({}, {{}});\n", row++), coordinate.value});
   }
   const std::string prepare = ChainWriter(code, graph, outputs, false).body();
 

@@ -133,7 +133,7 @@ Expr Graph::fresh(Op op, Domain domain, double value) {
 }
 
 Expr Graph::leaf(Op op, int index, Domain domain) {
-  const bool varies = op == Op::parameter || op == Op::coordinate;
+  const bool varies = op == Op::parameter || op == Op::coordinate || op == Op::supplied;
   return intern({.op = op, .index = index, .domain = domain, .varies = varies});
 }
 

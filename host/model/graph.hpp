@@ -44,6 +44,7 @@ enum class Op : std::uint8_t {
   setting,     ///< a value that the host adapts between runs
   parameter,   ///< unknown `index`, as the user knows it
   coordinate,  ///< unknown `index`, as the samplers know it
+  supplied,    ///< row `index` of kernels::SuppliedRows, which the caller fills
 
   gather,       ///< each row's value of a group-level input
   group_value,  ///< each group's value of a column that is constant within groups

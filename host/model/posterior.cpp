@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "host/model/differentiate.hpp"
+#include "kernels/density.hpp"
 
 namespace kilochain::model {
 namespace {
@@ -174,6 +175,7 @@ class PosteriorBuilder {
       }
     }
     std::ranges::for_each(model.observations, [&](const Observation& o) { add_observation(o); });
+    if (model.observations.empty()) add_supplied_slopes();
   }
 
   Posterior finish() {
@@ -185,6 +187,8 @@ class PosteriorBuilder {
     Derivatives likelihood = differentiate(result_.log_likelihood, leaves);
     result_.likelihood_gradient = std::move(likelihood.gradient);
     result_.rounding_correction = likelihood.rounding_correction;
+    if (model_.observations.empty())
+      result_.log_likelihood = supplied(kernels::SuppliedRows::log_likelihood);
     return std::move(result_);
   }
 
@@ -265,6 +269,15 @@ class PosteriorBuilder {
       result_.shares = mixture_density(distribution, x).shares;
       for (Expr& share : result_.shares) share = graph_.make(Op::gather, {share});
     }
+  }
+
+  Expr supplied(int row) { return graph_.leaf(Op::supplied, row, whole); }
+
+  /// The plane that touches the caller's likelihood, whose gradient carries the chain rule.
+  void add_supplied_slopes() {
+    int row = kernels::SuppliedRows::gradient;
+    for (const Coordinate& coordinate : result_.coordinates)
+      likelihood_terms_.push_back(supplied(row++) * coordinate.value);
   }
 
   const Specification& model_;

@@ -32,7 +32,7 @@ struct Coordinate {
 struct Posterior {
   std::vector<Coordinate> coordinates;  ///< one for each unknown
   Expr log_prior;                       ///< with the transforms' Jacobians
-  Expr log_likelihood;
+  Expr log_likelihood;                  ///< a leaf, if the caller supplies it
   Expr rounding_correction;
   std::vector<Expr> prior_gradient;
   std::vector<Expr> likelihood_gradient;

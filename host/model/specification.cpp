@@ -200,12 +200,18 @@ std::string Specification::quote(syntax::Span span) const {
   return text.text.substr(span.begin, span.end - span.begin);
 }
 
-Specification specify(const ModelText& text, const Table& table) {
+Specification specify(const ModelText& text, const Table& table, LikelihoodFrom source) {
   Specification model{text};
   auto statements = syntax::parse(text);
   // Textbooks often put the likelihood first, so observations may use what is defined below them.
   std::ranges::stable_partition(
       statements, [](const Statement& s) { return s.kind != Statement::Kind::observation; });
+  if (source == LikelihoodFrom::caller && !statements.empty() &&
+      statements.back().kind == Statement::Kind::observation) {
+    throw model.error(
+        statements.back().span,
+        "the likelihood is a function of yours, so the model holds priors alone; remove this line");
+  }
   Scope scope(model, table, statements);
   StatementReader reader(model, scope);
   for (const Statement& statement : statements) reader.read(statement);
@@ -213,7 +219,7 @@ Specification specify(const ModelText& text, const Table& table) {
     throw InputError(fmt::format(
         "{}: the model has no parameter; declare one as in mu ~ normal(0, 10)", text.name));
   }
-  if (model.observations.empty()) {
+  if (source == LikelihoodFrom::text && model.observations.empty()) {
     throw InputError(fmt::format(
         "{}: the model observes nothing; add a line such as observe x ~ normal(mu, 1)", text.name));
   }

@@ -60,8 +60,8 @@ struct GroupLabel {
 struct Specification {
   ModelText text;
   std::unique_ptr<Graph> graph = std::make_unique<Graph>();
-  std::vector<Unknown> unknowns{};  ///< each after those that its prior depends on
-  std::vector<Observation> observations{};
+  std::vector<Unknown> unknowns{};          ///< each after those that its prior depends on
+  std::vector<Observation> observations{};  ///< none if the caller supplies the likelihood
   std::vector<Quantity> quantities{};
   std::vector<std::size_t> grouping_columns{};  ///< by domain, from `first_grouping`
   std::vector<GroupLabel> labels{};
@@ -77,7 +77,10 @@ inline constexpr int max_vector_length = 1000;
 inline constexpr int max_components = 64;
 inline constexpr int max_graph_nodes = 50'000;
 
+enum class LikelihoodFrom : std::uint8_t { text, caller };
+
 /// Parses the text and resolves its names, against the table's columns where it defines none.
-Specification specify(const ModelText& text, const Table& table);
+Specification specify(const ModelText& text, const Table& table,
+                      LikelihoodFrom source = LikelihoodFrom::text);
 
 }  // namespace kilochain::model

@@ -35,8 +35,9 @@ void collect_mixtures(const Distribution& distribution,
 
 }  // namespace
 
-TableModel::TableModel(const ModelText& text, const Table& table, const RowChoice& choice)
-    : model_(specify(text, table)),
+TableModel::TableModel(const ModelText& text, const Table& table, const RowChoice& choice,
+                       LikelihoodFrom source)
+    : model_(specify(text, table, source)),
       rows_(select_rows(model_, table, choice)),
       constants_(rows_.selection) {
   check_values(model_, selection(), constants_);
@@ -213,6 +214,12 @@ void TableModel::anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slo
 }
 
 void TableModel::explain_zero_likelihood(const Points& points) {
+  if (model_.observations.empty()) {
+    throw InputError(
+        fmt::format("{}: the likelihood function gave no finite value at any draw from these "
+                    "priors; check their ranges, and the order of the parameters",
+                    model_.text.name));
+  }
   const Index rows = selection().size(per_row);
   const Index count = std::clamp<Index>(1'000'000 / rows, 1, points.rows());
   Interpreter drawn = at(Points(points.topRows(count)));
@@ -247,10 +254,15 @@ std::vector<double> TableModel::density_constants() {
 }
 
 DensityInput TableModel::density_input(std::vector<int>& packed_row_of) {
+  DensityInput input;
+  input.slots = code_.slots.size(selection());
+  if (model_.observations.empty()) {
+    input.sums = kernels::SuppliedRows{dimension()}.size();
+    return input;
+  }
   const Observation* mixture = model_.reported_mixture();
   const RowPacker packer(code_, selection(), constants_,
                          (mixture != nullptr ? *mixture : model_.observations.front()).value);
-  DensityInput input;
   input.rows = packer.all(packed_row_of);
   const int subset_size = std::max(512, 48 * dimension());
   if (input.rows.row_count > 3 * subset_size) input.subset = packer.subset(subset_size);
@@ -267,7 +279,6 @@ DensityInput TableModel::density_input(std::vector<int>& packed_row_of) {
   for (const Grouping& grouping : selection().groupings) {
     input.group_sizes.push_back(static_cast<int>(grouping.labels.size()));
   }
-  input.slots = code_.slots.size(selection());
   input.sums = code_.sums.size(selection());
   return input;
 }

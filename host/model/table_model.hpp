@@ -16,7 +16,8 @@ namespace kilochain::model {
 class TableModel final : public Model {
  public:
   /// Throws InputError for any fault in the model, or in the cells that it reads.
-  TableModel(const ModelText& text, const Table& table, const RowChoice& choice = {});
+  TableModel(const ModelText& text, const Table& table, const RowChoice& choice = {},
+             LikelihoodFrom source = LikelihoodFrom::text);
   TableModel(const TableModel&) = delete;
   TableModel& operator=(const TableModel&) = delete;
   ~TableModel() override = default;

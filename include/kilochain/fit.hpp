@@ -65,7 +65,7 @@ struct Options {
   bool loo = false;       ///< whether to cross-validate, leaving out one row at a time
   PredictionOptions predict{};
   /// Called often, on the caller's thread. Returning false stops the run.
-  std::function<bool(const Progress&)> progress;
+  std::function<bool(const Progress&)> progress{};
 };
 
 /// Samples the posterior. Throws InputError for a bad table, model or option.

@@ -86,7 +86,7 @@ void expect_to_have_moved(const Journey& journey) {
 
 void check_invariance(Backend backend, const std::string& text, const Moves& moves,
                       int labellings = 1) {
-  SCOPED_TRACE(text + (moves.leapfrog_steps > 0 ? " by HMC"
+  SCOPED_TRACE(text + (moves.leapfrog_steps > 0 ? " by a local move"
                        : moves.nudges           ? " by nudges"
                                                 : " by jumps"));
   const Interpreted model(text, table_of(two_rows));
@@ -123,6 +123,23 @@ TEST_P(EveryBackend, HmcWithAMetricForEachModeIsInvariant) {
                    {.blobs = two_blobs, .leapfrog_steps = 3, .step_size = 0.7});
 }
 
+// Long steps try the choice of the draw, and short ones the checks on deep trees.
+TEST_P(EveryBackend, NutsIsInvariant) {
+  for (const double step_size : {1.0, 0.25}) {
+    check_invariance(GetParam(), unequal_priors,
+                     {.blobs = two_blobs,
+                      .leapfrog_steps = 32,
+                      .step_size = step_size,
+                      .count = 8,
+                      .sampler = SamplerChoice::nuts});
+  }
+}
+
+TEST_P(EveryBackend, MetropolisIsInvariant) {
+  check_invariance(GetParam(), unequal_priors,
+                   {.blobs = two_blobs, .leapfrog_steps = 4, .sampler = SamplerChoice::metropolis});
+}
+
 TEST_P(EveryBackend, JumpsAreInvariant) {
   check_invariance(GetParam(), unequal_priors, {.blobs = two_blobs, .count = 30});
 }
@@ -132,6 +149,16 @@ void check_folded(Backend backend, const std::string& text, const Point& centre,
   check_invariance(backend, text,
                    {.blobs = blobs, .leapfrog_steps = 2, .step_size = 0.5, .folded = true},
                    labellings);
+  for (const SamplerChoice sampler : {SamplerChoice::nuts, SamplerChoice::metropolis}) {
+    check_invariance(backend, text,
+                     {.blobs = blobs,
+                      .leapfrog_steps = 8,
+                      .step_size = 0.5,
+                      .folded = true,
+                      .count = 10,
+                      .sampler = sampler},
+                     labellings);
+  }
   check_invariance(backend, text, {.blobs = blobs, .folded = true, .count = 80}, labellings);
   check_invariance(backend, text, {.blobs = blobs, .folded = true, .nudges = true, .count = 80},
                    labellings);

@@ -127,6 +127,11 @@ Journey Compiled::advance(const std::vector<Point>& start, const Moves& moves) c
     if (nudger) {
       chains.queue_nudge(nudger->view());
       if (move + 1 == moves.count) chains.queue_gradients();
+    } else if (moves.sampler == SamplerChoice::nuts) {
+      chains.run_nuts(moves.leapfrog_steps);
+    } else if (moves.sampler == SamplerChoice::metropolis) {
+      chains.queue_walk(moves.leapfrog_steps);
+      if (move + 1 == moves.count) chains.queue_gradients();
     } else if (moves.leapfrog_steps > 0) {
       chains.queue_hmc(moves.leapfrog_steps);
     } else {

@@ -26,6 +26,7 @@ struct Moves {
   bool folded = false;
   bool nudges = false;  ///< in place of the jumps
   int count = 20;
+  SamplerChoice sampler = SamplerChoice::hmc;  ///< what takes those steps
 };
 
 /// In the model's coordinates, but in one labelling if the chains cannot tell them apart.
