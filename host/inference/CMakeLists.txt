@@ -9,6 +9,7 @@ add_library(
   ellipsoid.cpp
   explore.cpp
   labellings.cpp
+  local_bests.cpp
   moves.cpp
   nudger.cpp
   peaks.cpp

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "host/backend/side_by_side.hpp"
+#include "host/inference/local_bests.hpp"
 
 namespace kilochain {
 namespace {
@@ -26,6 +27,9 @@ constexpr double work_of_a_step = 1000;
 constexpr int convincing_visits = 5;
 constexpr int convincing_rare_visits = 16;
 constexpr double rare_basin = 0.02;
+/// These find a basin with a thousandth of the prior 98 times in 100.
+constexpr int scanned_draws = 4096;
+constexpr int most_scanned_dimension = 30;
 
 class Explorer {
  public:
@@ -106,11 +110,23 @@ class Explorer {
     return points(Eigen::seqN(0, count, points.rows() / count), Eigen::all);
   }
 
+  ArrayXd heights_of(const Points& points) {
+    return Population(target_, Extent::search_rows, static_cast<int>(points.rows()))
+        .evaluate(points, false)
+        .log_density();
+  }
+
+  /// A caller's data cannot be seen, so a dense scan of the prior takes their place.
+  Points informed_starts(int count) {
+    if (target_.callers_likelihood() == nullptr) return model_.starts_at_data(count, random_);
+    const int scanned = target_.dimension() <= most_scanned_dimension ? scanned_draws : 0;
+    const Points pool = model_.prior_draws(std::max(scanned, 2 * count), random_);
+    return local_bests(pool, heights_of(pool), count);
+  }
+
   /// The likeliest of `pool` draws, in equal groups, so that they stay varied.
   Points best_of_groups(const Points& pool, Index count) {
-    const ArrayXd heights = Population(target_, Extent::search_rows, static_cast<int>(pool.rows()))
-                                .evaluate(pool, false)
-                                .log_density();
+    const ArrayXd heights = heights_of(pool);
     const Index size = pool.rows() / count;
     Points chosen(count, pool.cols());
     for (Index group = 0; group < count; ++group) {
@@ -125,7 +141,7 @@ class Explorer {
   Points fresh_starts(int count) {
     Points starts(count, target_.dimension());
     starts << best_of_groups(model_.prior_draws(count / 2 * tries_, random_), count / 2),
-        model_.starts_at_data(count / 2, random_);
+        informed_starts(count / 2);
     return starts;
   }
 
