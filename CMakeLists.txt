@@ -1,8 +1,9 @@
 cmake_minimum_required(VERSION 3.22)
-project(kilochain VERSION 0.1.0 LANGUAGES CXX)
+project(kilochain VERSION 0.1.0 DESCRIPTION "A many-chain Bayesian sampler" LANGUAGES CXX)
 
 set(KILOCHAIN_ARCH native CACHE STRING "The -march of the code compiled ahead of time")
 option(KILOCHAIN_CUDA "Build the CUDA back end if the toolkit is installed" ON)
+option(KILOCHAIN_PYTHON "Build the Python package, for a Python that has nanobind" OFF)
 option(KILOCHAIN_TESTS "Build the tests" ON)
 option(KILOCHAIN_WERROR "Treat warnings as errors" OFF)
 
@@ -61,11 +62,19 @@ if(KILOCHAIN_TESTS)
   find_package(GTest REQUIRED)
 endif()
 
-foreach(part io language column diagnostics model backend inference evidence criteria fit compare
-             mixture histogram report save cli)
+# Each is a folder of host/ that defines the target kilochain_PART.
+set(library_parts io language column diagnostics model backend inference evidence criteria fit
+                  compare mixture histogram report save settings api c)
+foreach(part IN LISTS library_parts ITEMS cli)
   add_subdirectory(host/${part})
 endforeach()
 
+if(NOT SKBUILD)
+  include(cmake/library.cmake)
+endif()
+if(KILOCHAIN_PYTHON)
+  add_subdirectory(python)
+endif()
 if(KILOCHAIN_TESTS)
   add_subdirectory(tests)
 endif()

@@ -16,8 +16,8 @@ add_custom_command(
   COMMENT "Embedding the run-time headers"
   VERBATIM)
 
-add_library(kilochain_backend STATIC cache.cpp cpu_device.cpp host_device.cpp host_module.cpp
-                                     ${embedded})
+add_library(kilochain_backend STATIC cache.cpp cpu_device.cpp host_compiler.cpp host_device.cpp
+                                     host_module.cpp machine_code.cpp ${embedded})
 target_link_libraries(kilochain_backend PUBLIC kilochain_common Eigen3::Eigen TBB::tbb
                       PRIVATE ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

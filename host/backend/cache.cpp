@@ -14,13 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t digest_length = 32;
-
-std::string digest(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
-
 std::optional<fs::path> chosen_folder() {
   for (const auto& [variable, below] : {std::pair{"KILOCHAIN_CACHE", "."},
                                         {"XDG_CACHE_HOME", "kilochain"},
@@ -44,6 +37,11 @@ void publish(const fs::path& entry, const std::string& bytes) {
 }
 
 }  // namespace
+
+std::string digest(std::string_view bytes) {
+  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
+  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
+}
 
 std::string read_bytes(const fs::path& path) {
   std::ostringstream bytes;

@@ -19,6 +19,11 @@ std::optional<std::filesystem::path> cache_folder();
 std::string cached(const std::vector<std::string>& ingredients,
                    const std::function<std::string()>& build);
 
+inline constexpr std::size_t digest_length = 32;
+
+/// A 128-bit hash, in hexadecimal.
+std::string digest(std::string_view bytes);
+
 /// The whole file, or "" if it cannot be read.
 std::string read_bytes(const std::filesystem::path& path);
 bool write_bytes(const std::filesystem::path& path, std::string_view bytes);

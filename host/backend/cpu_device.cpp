@@ -33,9 +33,8 @@ void share_out(int tasks, double work, const Function& function) {
 
 class CpuDevice final : public HostDevice {
  public:
-  explicit CpuDevice(const std::string& source)
-      : module_("#include \"kernels/real_simd.hpp\"\n#include \"kernels/density.hpp\"\n" + source +
-                "#include \"kernels/module_simd.hpp\"\n") {}
+  CpuDevice(const std::string& source, std::string_view machine_code)
+      : module_(simd_unit(source), machine_code) {}
 
   std::string_view name() const override { return "cpu"; }
   Geometry geometry() const override { return cpu_geometry; }
@@ -114,8 +113,8 @@ class CpuDevice final : public HostDevice {
 
 }  // namespace
 
-std::unique_ptr<Device> open_cpu(const std::string& source) {
-  return std::make_unique<CpuDevice>(source);
+std::unique_ptr<Device> open_cpu(const std::string& source, std::string_view machine_code) {
+  return std::make_unique<CpuDevice>(source, machine_code);
 }
 
 }  // namespace kilochain

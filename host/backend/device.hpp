@@ -49,8 +49,9 @@ class Device {
   virtual void sum_memberships(const kernels::MembershipCall& call, int rows) = 0;
 };
 
-/// `source` defines the struct `Generated`; these compile it, or find it in the cache.
-std::unique_ptr<Device> open_cpu(const std::string& source);
+/// `source` defines the struct `Generated`; these compile it, or find it in the cache or in a
+/// module's `machine_code`.
+std::unique_ptr<Device> open_cpu(const std::string& source, std::string_view machine_code = {});
 std::unique_ptr<Device> open_cuda(const std::string& source);
 
 /// Why `open_cuda` cannot work here, or "" if it can.

@@ -1,171 +1,108 @@
 #include "host/backend/host_module.hpp"
 
 #include <dlfcn.h>
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <fmt/ranges.h>
-#include <spawn.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-#include <csignal>
-#include <cstdlib>
-#include <fstream>
-#include <sstream>
+#include <algorithm>
+#include <list>
+#include <mutex>
 #include <stdexcept>
 #include <system_error>
 
 #include "host/backend/cache.hpp"
-#include "host/backend/embedded.hpp"
-#include "kilochain/error.hpp"
+#include "host/backend/host_compiler.hpp"
+#include "host/backend/machine_code.hpp"
 
 namespace kilochain {
 namespace {
 
-namespace fs = std::filesystem;
-
-std::string environment(const char* name, const char* otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr && *value != '\0' ? value : otherwise;
+/// The loader takes two libraries with one path to be the same, and descriptors are reused. So the
+/// path also spells out the file's inode, in steps that lead nowhere.
+std::string unique_path(int descriptor) {
+  struct stat status{};
+  fstat(descriptor, &status);
+  std::string steps;
+  for (auto bits = status.st_ino; bits != 0; bits /= 2) steps += bits % 2 == 0 ? "//" : "./";
+  return fmt::format("/proc/self/fd/{}{}", steps, descriptor);
 }
 
-fs::path find_compiler() {
-  const std::string chosen = environment("KILOCHAIN_CXX", "");
-  const auto names =
-      chosen.empty() ? std::vector<std::string>{"g++", "c++", "clang++"} : std::vector{chosen};
-  for (const std::string& name : names) {
-    std::istringstream folders(environment("PATH", "/usr/bin"));
-    for (std::string folder; std::getline(folders, folder, ':');) {
-      const fs::path path = fs::path(folder) / name;
-      if (path.is_absolute() && access(path.c_str(), X_OK) == 0) return path;
-    }
-  }
-  throw std::runtime_error(fmt::format(
-      "models are compiled to machine code, but no C++ compiler was found (tried {}); install g++, "
-      "or name one in KILOCHAIN_CXX",
-      fmt::join(names, ", ")));
-}
-
-std::string identity_of(const fs::path& compiler) {
-  const fs::path real = fs::canonical(compiler);
-  return fmt::format("{} {} {}", real.string(), fs::file_size(real),
-                     fs::last_write_time(real).time_since_epoch().count());
-}
-
-/// What -march=native depends on, since a home folder may be shared by unlike machines.
-std::string processor_features() {
-  std::ifstream info("/proc/cpuinfo");
-  std::string features;
-  for (std::string line; std::getline(info, line) && !line.empty();) {
-    for (const char* field : {"model", "flags", "Features", "CPU part"}) {
-      if (line.starts_with(field)) features += line;
-    }
-  }
-  return features;
-}
-
-class TemporaryFolder {
- public:
-  TemporaryFolder() {
-    std::string name = fs::temp_directory_path() / "kilochain-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr) {
-      throw std::system_error(errno, std::generic_category(), "cannot make " + name);
-    }
-    path_ = name;
-  }
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-
-  std::string operator/(const std::string& name) const { return path_ / name; }
-
-  void write(const std::string& name, std::string_view text) const {
-    fs::create_directories((path_ / name).parent_path());
-    if (!write_bytes(path_ / name, text)) {
-      throw std::system_error(errno, std::generic_category(), "cannot write " + *this / name);
-    }
-  }
-
- private:
-  fs::path path_;
-};
-
-/// Runs a program, with no shell, and sends what it prints to `log`.
-bool succeeds(std::vector<std::string> command, const std::string& log) {
-  std::vector<char*> arguments;
-  arguments.reserve(command.size() + 1);
-  for (std::string& word : command) arguments.push_back(word.data());
-  arguments.push_back(nullptr);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT, 0600);
-  posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawn(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0)
-    throw std::system_error(error, std::generic_category(), "cannot run " + command[0]);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
-  }
-  if (WIFSIGNALED(status) && WTERMSIG(status) == SIGINT) throw Interrupted();
-  return status == 0;
-}
-
-std::string compile(const std::string& unit, std::vector<std::string> command) {
-  const TemporaryFolder folder;
-  for (const EmbeddedFile& header : embedded_headers()) folder.write(header.path, header.text);
-  folder.write("model.cpp", unit);
-  command.insert(command.end(),
-                 {"-I", folder / ".", folder / "model.cpp", "-o", folder / "model.so"});
-  if (!succeeds(command, folder / "log")) {
-    throw std::runtime_error(fmt::format("{} failed to compile the model:\n{:.4000}", command[0],
-                                         read_bytes(folder / "log")));
-  }
-  return read_bytes(folder / "model.so");
-}
-
-/// Loads from memory, so that the bytes that run are the bytes that were checked. The loader knows
-/// a library by its path, so the descriptor stays open for as long as the library does.
-std::shared_ptr<void> load(const std::string& bytes) {
+/// Loads from memory, so that the bytes that run are the bytes that were checked.
+std::shared_ptr<void> load(std::string_view bytes) {
   const int descriptor = memfd_create("kilochain-model", MFD_CLOEXEC);
-  const std::string path = fmt::format("/proc/self/fd/{}", descriptor);
+  const std::string path = unique_path(descriptor);
   if (descriptor < 0 || !write_bytes(path, bytes)) {
     const int error = errno;
     close(descriptor);
     throw std::system_error(error, std::generic_category(), "cannot load the compiled model");
   }
   void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  close(descriptor);
   if (library == nullptr) {
-    close(descriptor);
     throw std::runtime_error(fmt::format("cannot load the compiled model: {}", dlerror()));
   }
-  return {library, [descriptor, path](void* loaded) {
-            dlclose(loaded);
-            // A library that the loader would not let go of keeps its path, and so its descriptor.
-            if (dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD) == nullptr) close(descriptor);
-          }};
+  return {library, dlclose};
+}
+
+/// The libraries that were used last.
+class RecentLibraries {
+ public:
+  template <class Build>
+  std::shared_ptr<void> find_or_load(const std::string& key, const Build& build) {
+    const std::shared_ptr<Slot> slot = slot_of(key);
+    const std::lock_guard lock(slot->loading);
+    if (!slot->library) slot->library = load(build());
+    return slot->library;
+  }
+
+ private:
+  static constexpr std::size_t capacity = 64;
+
+  struct Slot {
+    std::string key;
+    std::mutex loading;
+    std::shared_ptr<void> library;
+  };
+
+  std::shared_ptr<Slot> slot_of(const std::string& key) {
+    const std::lock_guard lock(listing_);
+    const auto found = std::ranges::find(slots_, key, &Slot::key);
+    if (found != slots_.end()) {
+      slots_.splice(slots_.begin(), slots_, found);
+    } else {
+      slots_.emplace_front(std::make_shared<Slot>())->key = key;
+      if (slots_.size() > capacity) slots_.pop_back();
+    }
+    return slots_.front();
+  }
+
+  std::mutex listing_;
+  std::list<std::shared_ptr<Slot>> slots_;  ///< the latest first
+};
+
+std::shared_ptr<void> library_of(const std::string& unit, std::string_view machine_code) {
+  // Never destroyed, since a caller's threads may still be fitting while the process exits.
+  static auto& recent = *new RecentLibraries();
+  const std::string target = chosen_target();
+  if (!machine_code.empty()) {
+    const FoundCode found = find_machine_code(machine_code, unit, target);
+    if (found.why_not.empty()) {
+      return recent.find_or_load(digest(found.library), [&] { return found.library; });
+    }
+    if (const std::string reason = why_no_compiler(); !reason.empty()) {
+      throw std::runtime_error(fmt::format("the module {}, and {}", found.why_not, reason));
+    }
+  }
+  return recent.find_or_load(fmt::format("{}\n{}\n{}", chosen_compiler(), target, unit),
+                             [&] { return compile_library(unit, target); });
 }
 
 }  // namespace
 
-HostModule::HostModule(const std::string& unit) {
-  const fs::path compiler = find_compiler();
-  const std::vector<std::string> command{
-      compiler, "-std=c++17", "-O2", "-DNDEBUG", "-fno-math-errno", "-ffp-contract=fast", "-pipe",
-      "-fvisibility=hidden", "-shared", "-fPIC", "-w",
-      // Unlimited, these searches take half the time on a large model, and find nothing.
-      "--param=sccvn-max-alias-queries-per-access=30", "--param=dse-max-alias-queries-per-store=10",
-      "-march=" + environment("KILOCHAIN_MARCH", "native")};
-  std::vector<std::string> ingredients = command;
-  ingredients.insert(ingredients.end(), {unit, std::string(embedded_headers_digest()),
-                                         identity_of(compiler), processor_features()});
-  library_ = load(cached(ingredients, [&] { return compile(unit, command); }));
-}
+HostModule::HostModule(const std::string& unit, std::string_view machine_code)
+    : library_(library_of(unit, machine_code)) {}
 
 void* HostModule::symbol(const char* name) const {
   void* address = dlsym(library_.get(), name);

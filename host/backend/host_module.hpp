@@ -1,16 +1,23 @@
-// Compiles generated code with the system's C++ compiler, and loads it.
+// Generated code, compiled for the CPU and loaded.
 #pragma once
 
 #include <memory>
 #include <string>
+#include <string_view>
 
 namespace kilochain {
 
+/// Generated code between the headers that make it the CPU's functions.
+inline std::string simd_unit(const std::string& source) {
+  return "#include \"kernels/real_simd.hpp\"\n#include \"kernels/density.hpp\"\n" + source +
+         "#include \"kernels/module_simd.hpp\"\n";
+}
+
 class HostModule {
  public:
-  /// `unit` may include the embedded headers. The compiler is $KILOCHAIN_CXX, or else the first of
-  /// g++, c++ and clang++ on the path; it targets $KILOCHAIN_MARCH, or else this processor.
-  explicit HostModule(const std::string& unit);
+  /// Takes the code from `machine_code` if that suits the unit and this processor, and otherwise
+  /// compiles it. The latest modules stay loaded, and threads that want the same one share it.
+  explicit HostModule(const std::string& unit, std::string_view machine_code = {});
 
   template <class Function>
   Function* function(const char* name) const {

@@ -1,10 +1,18 @@
 find_package(CLI11 2.1 REQUIRED)
 
-add_executable(kilochain_cli arguments.cpp compare_command.cpp console.cpp delivery.cpp
-                             fit_command.cpp fitting.cpp histogram_command.cpp
-                             main.cpp mixture_command.cpp signals.cpp)
+add_executable(
+  kilochain_cli
+  arguments.cpp
+  compare_command.cpp
+  compile_command.cpp
+  console.cpp
+  delivery.cpp
+  fit_command.cpp
+  fitting.cpp
+  histogram_command.cpp
+  main.cpp
+  mixture_command.cpp
+  signals.cpp)
 set_target_properties(kilochain_cli PROPERTIES OUTPUT_NAME kilochain)
 target_compile_definitions(kilochain_cli PRIVATE KILOCHAIN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(kilochain_cli PRIVATE kilochain_fit kilochain_io kilochain_language
-                                            kilochain_compare kilochain_mixture kilochain_save
-                                            kilochain_histogram CLI11::CLI11)
+target_link_libraries(kilochain_cli PRIVATE kilochain_api CLI11::CLI11)

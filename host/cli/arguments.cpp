@@ -1,64 +1,53 @@
 // Parses the shared options.
 #include "host/cli/arguments.hpp"
 
-#include <array>
-#include <limits>
-#include <vector>
-
-#include "host/cli/number_option.hpp"
+#include <algorithm>
 
 namespace kilochain::cli {
 namespace {
 
-constexpr std::array<std::string_view, 3> device_choice_names{"auto", "cpu", "cuda"};
-
-std::vector<std::string> split_names(const std::string& list) {
-  std::vector<std::string> names(1);
-  for (const char letter : list) {
-    if (letter == ',') {
-      names.emplace_back();
-    } else {
-      names.back() += letter;
+void add_setting(CLI::App& parser, const Setting& setting) {
+  const std::string name = option_name(setting);
+  const auto read = [name, read = setting.read](const std::string& value) {
+    try {
+      read(value);
+    } catch (const InputError& refusal) {
+      throw CLI::ValidationError(name + " " + refusal.what());
     }
+  };
+  if (setting.value_name.empty()) {
+    const char* value = setting.negated ? "false" : "true";
+    parser.add_flag_callback(name, [read, value] { read(value); }, setting.help);
+    return;
   }
-  for (std::string& name : names) {
-    if (CLI::detail::trim(name).empty()) {
-      throw CLI::ValidationError("--names takes names with commas between them, as in time,flux");
-    }
-  }
-  return names;
+  parser.add_option_function<std::string>(name, read, setting.help)
+      ->type_name(setting.value_name)
+      ->required(setting.required);
 }
 
 }  // namespace
+
+std::string option_name(const Setting& setting) {
+  std::string name = (setting.negated ? "--no-" : "--") + setting.name;
+  std::ranges::replace(name, '_', '-');
+  return name;
+}
+
+void add_settings(CLI::App& parser, const Settings& settings) {
+  for (const Setting& setting : settings) add_setting(parser, setting);
+}
 
 void add_table_options(CLI::App& parser, TableArguments& arguments) {
   parser.add_option("DATA", arguments.data, "A table: comma, tab, semicolon or space separated")
       ->required()
       ->type_name("");
-  const auto set_names = [&](const std::string& list) {
-    arguments.reading.names = split_names(list);
-  };
-  parser
-      .add_option_function<std::string>("--names", set_names,
-                                        "Column names for a table with no header")
-      ->type_name("A,B,...");
-}
-
-void add_run_options(CLI::App& parser, std::uint64_t& seed, DeviceChoice& device, int& threads) {
-  add_number_option(parser, "--seed", seed, {0, std::numeric_limits<std::uint64_t>::max()},
-                    fmt::format("Seed of the random numbers (default {})", seed));
-  add_choice_option(parser, "--device", device, device_choice_names, "Where to run");
-  add_number_option(parser, "--threads", threads, {1, 4096}, "CPU threads (default: every core)");
+  add_settings(parser, reading_settings(arguments.reading));
 }
 
 void add_output_options(CLI::App& parser, OutputArguments& arguments) {
   parser.add_flag("--json", arguments.json, "Print one JSON object instead of the summary");
-  const auto set_out = [&](const std::string& folder) { arguments.out = folder; };
-  CLI::Option* out =
-      parser
-          .add_option_function<std::string>("--out", set_out, "Save the results and a report there")
-          ->type_name("DIR");
-  parser.add_flag("--overwrite", arguments.overwrite, "Replace an earlier run's files")->needs(out);
+  add_settings(parser, output_settings(arguments.destination));
+  parser.get_option("--overwrite")->needs("--out");
 }
 
 }  // namespace kilochain::cli

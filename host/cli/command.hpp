@@ -25,5 +25,6 @@ Command add_compare_command(CLI::App& program);
 Command add_mixture_command(CLI::App& program);
 Command add_blocks_command(CLI::App& program);
 Command add_knuth_command(CLI::App& program);
+Command add_compile_command(CLI::App& program);
 
 }  // namespace kilochain::cli

@@ -56,7 +56,7 @@ Command add_compare_command(CLI::App& program) {
   parser->add_option("MODEL", arguments->models, "Two or more model files")
       ->required()
       ->type_name("");
-  parser->add_flag("--sequential", arguments->sequential, "Also give the odds as rows are added");
+  add_settings(*parser, comparison_settings(arguments->sequential));
   parser->footer(compare_examples);
   return {parser, [arguments] { return run_compare(*arguments); }};
 }

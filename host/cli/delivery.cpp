@@ -2,6 +2,7 @@
 
 #include <exception>
 
+#include "host/api/folder_of.hpp"
 #include "host/cli/console.hpp"
 
 namespace kilochain::cli {
@@ -30,8 +31,7 @@ bool succeeds(Step step) {
 }  // namespace
 
 Delivery::Delivery(const OutputArguments& arguments) : json_(arguments.json) {
-  if (!arguments.out) return;
-  folder_.emplace(*arguments.out, arguments.overwrite ? Existing::replace : Existing::keep);
+  if (!arguments.destination.folder.empty()) folder_.emplace(folder_of(arguments.destination));
 }
 
 Status Delivery::deliver(const Report& report) const {

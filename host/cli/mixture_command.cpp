@@ -1,10 +1,6 @@
 // kilochain mixture DATA --column NAME
-#include <fmt/format.h>
-
-#include <charconv>
 #include <memory>
 #include <string>
-#include <string_view>
 
 #include "host/cli/command.hpp"
 #include "host/cli/delivery.hpp"
@@ -25,34 +21,6 @@ struct MixtureArguments : FittingArguments {
   MixtureRequest request;
   bool show_model = false;
 };
-
-void read_counts(std::string_view text, MixtureRequest& request) {
-  const auto count = [&](std::string_view part) {
-    int value = 0;
-    const auto [end, error] = std::from_chars(part.begin(), part.end(), value);
-    if (error == std::errc() && end == part.end()) return value;
-    throw CLI::ValidationError(
-        fmt::format("--components takes a count or a range, as in 3 or 1..6, not '{}'", text));
-  };
-  const std::size_t dots = text.find("..");
-  request.fewest = count(text.substr(0, dots));
-  request.most = dots == std::string_view::npos ? request.fewest : count(text.substr(dots + 2));
-}
-
-void add_request_options(CLI::App& parser, MixtureRequest& request) {
-  parser.add_option("--column", request.column, "The column to describe")
-      ->required()
-      ->type_name("NAME");
-  parser.add_flag("--log", request.log, "Fit the column's natural logarithm");
-  parser
-      .add_option_function<std::string>(
-          "--components", [&](const std::string& text) { read_counts(text, request); },
-          fmt::format("A count up to {}, or a range to choose from by evidence (default {})",
-                      max_mixture_components, request.most))
-      ->type_name("N|LOW..HIGH");
-  add_choice_option(parser, "--family", request.family, mixture_family_names,
-                    "The components' shape");
-}
 
 /// A model file holds one count, so for a range the text is the largest's. The JSON has them all.
 Status show_model(const Table& table, const MixtureRequest& request, bool json) {
@@ -99,7 +67,7 @@ Status run_mixture(const MixtureArguments& arguments) {
 Command add_mixture_command(CLI::App& program) {
   const auto arguments = std::make_shared<MixtureArguments>();
   CLI::App* parser = program.add_subcommand("mixture", "Find the groups in one column");
-  add_request_options(*parser, arguments->request);
+  add_settings(*parser, mixture_settings(arguments->request));
   add_fitting_options(*parser, *arguments);
   parser->add_flag("--show-model", arguments->show_model, "Print the model file, and fit nothing")
       ->excludes("--out");

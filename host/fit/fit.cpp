@@ -41,7 +41,7 @@ Result fit_rows(const Table& table, const ModelText& model, const Options& optio
     const bool gpu =
         options.device == DeviceChoice::cuda || (options.device == DeviceChoice::automatic &&
                                                  work >= least_gpu_work && why_no_cuda().empty());
-    return gpu ? open_cuda(source) : open_cpu(source);
+    return gpu ? open_cuda(source) : open_cpu(source, model.machine_code);
   };
   const int cores = tbb::info::default_concurrency();
   tbb::task_arena threads(options.threads > 0 ? std::min(options.threads, cores) : cores);

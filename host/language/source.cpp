@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "host/language/syntax.hpp"
+#include "kilochain/module.hpp"
 
 namespace kilochain {
 
@@ -24,7 +25,14 @@ ModelText read_model(const std::filesystem::path& path) {
   }
   std::ostringstream text;
   text << file.rdbuf();
-  return {name, text.str()};
+  std::string bytes = std::move(text).str();
+  // Only its name makes a file a module, so that what looks like a model never runs foreign code.
+  if (path.extension() != module_extension) return {name, std::move(bytes)};
+  const std::size_t end = bytes.find('\0');
+  if (end == std::string::npos) {
+    throw InputError(name + ": this is not a whole module; make it with 'kilochain compile'");
+  }
+  return {name, bytes.substr(0, end), bytes.substr(end + 1)};
 }
 
 namespace syntax {

@@ -12,6 +12,7 @@ add_library(
   scope.cpp
   selection.cpp
   specification.cpp
+  stand_in.cpp
   starts.cpp
   symmetry.cpp
   table_model.cpp)

@@ -35,17 +35,22 @@ void collect_mixtures(const Distribution& distribution,
 
 }  // namespace
 
-TableModel::TableModel(const ModelText& text, const Table& table, const RowChoice& choice,
-                       LikelihoodFrom source)
+TableModel::TableModel(Unchecked /*tag*/, const ModelText& text, const Table& table,
+                       const RowChoice& choice, LikelihoodFrom source)
     : model_(specify(text, table, source)),
       rows_(select_rows(model_, table, choice)),
       constants_(rows_.selection) {
-  check_values(model_, selection(), constants_);
   exchanges_ = find_exchanges(model_, selection(), constants_);
   const Stopwatch translation;
   posterior_ = build_posterior(model_, exchanged_unknowns(exchanges_));
   code_ = emit(posterior_, static_cast<int>(model_.grouping_columns.size()));
   translation_seconds_ = translation.seconds();
+}
+
+TableModel::TableModel(const ModelText& text, const Table& table, const RowChoice& choice,
+                       LikelihoodFrom source)
+    : TableModel(Unchecked{}, text, table, choice, source) {
+  check_values(model_, selection(), constants_);
   if (const int count = code_.coordinates.size(selection()); count > max_dimension) {
     throw InputError(fmt::format("{}: on this table the model has {} parameters; the limit is {}",
                                  text.name, count, max_dimension));

@@ -18,6 +18,10 @@ class TableModel final : public Model {
   /// Throws InputError for any fault in the model, or in the cells that it reads.
   TableModel(const ModelText& text, const Table& table, const RowChoice& choice = {},
              LikelihoodFrom source = LikelihoodFrom::text);
+  /// Does not look at the values in the cells, and is good only for `source`.
+  struct Unchecked {};
+  TableModel(Unchecked tag, const ModelText& text, const Table& table, const RowChoice& choice,
+             LikelihoodFrom source);
   TableModel(const TableModel&) = delete;
   TableModel& operator=(const TableModel&) = delete;
   ~TableModel() override = default;

@@ -1,0 +1,162 @@
+#include "host/api/calls.hpp"
+
+#include <optional>
+
+#include "host/api/folder_of.hpp"
+#include "host/save/save.hpp"
+#include "host/settings/lists.hpp"
+
+namespace kilochain::calls {
+namespace {
+
+/// Applies the keywords, and checks the output folder before the work.
+class Output {
+ public:
+  Output(const Keywords& keywords, const Settings& others) {
+    Destination destination;
+    apply_keywords(keywords, others + output_settings(destination));
+    if (!destination.folder.empty()) folder_.emplace(folder_of(destination));
+  }
+
+  bool wanted() const { return folder_.has_value(); }
+
+  template <class Write>
+  Outcome writing(Outcome outcome, const Write& write) const {
+    try {
+      if (folder_) write(*folder_);
+    } catch (const std::exception& error) {
+      outcome.unsaved = error.what();
+    }
+    return outcome;
+  }
+
+  template <class... Arguments>
+  Outcome saving(Outcome outcome, const Arguments&... arguments) const {
+    return writing(std::move(outcome),
+                   [&](const OutputFolder& folder) { save(folder, arguments...); });
+  }
+
+  Outcome saving_summary(const Outcome& outcome) const {
+    return writing(outcome, [&](const OutputFolder& folder) {
+      folder.write({text_file("summary.json", outcome.json())});
+    });
+  }
+
+ private:
+  std::optional<OutputFolder> folder_;
+};
+
+/// The options of a call that fits models.
+struct Fitting {
+  Fitting(const Request& request, const Settings& others)
+      : output(request.keywords,
+               others + sampling_settings(options) + prediction_settings(options.predict) +
+                   Settings{flag_setting("observed", options.predict.observed, "")}) {
+    options.progress = request.progress;
+    options.predict.figures = output.wanted();
+  }
+
+  Options options;
+  Output output;
+};
+
+template <class Value>
+std::shared_ptr<const Value> share(Value value) {
+  return std::make_shared<const Value>(std::move(value));
+}
+
+template <class Value>
+Outcome outcome_of(const std::shared_ptr<const Value>& value, const SharedTable& table) {
+  return {.result = value,
+          .json = [value] { return json_of(*value); },
+          .text = [value, table] { return text_of(*value, *table); },
+          .warnings = value->warnings,
+          .interrupted = value->interrupted,
+          .table = table};
+}
+
+Outcome outcome_of_fit(const std::shared_ptr<const Result>& result, const SharedTable& table) {
+  Outcome outcome = outcome_of(result, table);
+  outcome.trustworthy = result->converged;
+  outcome.fits = {result.get()};
+  return outcome;
+}
+
+template <class Bins>
+Outcome outcome_of_bins(const std::shared_ptr<const Bins>& bins, std::string (*json)(const Bins&),
+                        std::string (*text)(const Bins&)) {
+  return {.result = bins,
+          .json = [bins, json] { return json(*bins); },
+          .text = [bins, text] { return text(*bins); },
+          .warnings = bins->warnings,
+          .histogram = bins.get()};
+}
+
+}  // namespace
+
+Table read_table(const std::filesystem::path& path, const Keywords& keywords) {
+  ReadOptions options;
+  apply_keywords(keywords, reading_settings(options));
+  return kilochain::read_table(path, options);
+}
+
+Outcome fit(const SharedTable& table, const ModelText& model, const Request& request) {
+  const Fitting fitting(request, {});
+  const auto result = share(kilochain::fit(*table, model, fitting.options));
+  return fitting.output.saving(outcome_of_fit(result, table), *result, *table, model,
+                               fitting.options);
+}
+
+Outcome compare(const SharedTable& table, std::span<const ModelText> models,
+                const Request& request) {
+  bool sequential = false;
+  const Fitting fitting(request, comparison_settings(sequential));
+  const auto comparison = share(kilochain::compare(*table, models, {fitting.options, sequential}));
+  Outcome outcome = outcome_of(comparison, table);
+  outcome.trustworthy = comparison->resolved;
+  for (const ComparedModel& model : comparison->models) outcome.fits.push_back(&model.fit);
+  outcome.best = comparison->leader;
+  return fitting.output.saving(outcome, *comparison, *table, models, fitting.options);
+}
+
+Outcome mixture(const SharedTable& table, const Request& request) {
+  MixtureRequest wanted;
+  const Fitting fitting(request, mixture_settings(wanted));
+  const auto choice = share(kilochain::mixture(*table, wanted, fitting.options));
+  Outcome outcome = outcome_of(choice, table);
+  outcome.trustworthy = choice->trustworthy;
+  for (const MixtureFit& each : choice->fits) outcome.fits.push_back(&each.result);
+  outcome.best = choice->best;
+  const std::vector<std::string>& own = outcome.fits[outcome.best]->warnings;
+  outcome.warnings.insert(outcome.warnings.begin(), own.begin(), own.end());
+  return fitting.output.saving(outcome, *choice, *table, wanted, fitting.options);
+}
+
+Outcome fit_likelihood(const Likelihood& likelihood, const ModelText& priors,
+                       const Request& request) {
+  const Fitting fitting(request, {});
+  const auto result = share(kilochain::fit(likelihood, priors, fitting.options));
+  const SharedTable none = share(Table(priors.name, {}));
+  return fitting.output.saving(outcome_of_fit(result, none), *result, *none, priors,
+                               fitting.options);
+}
+
+Outcome blocks(const SharedTable& table, const Request& request) {
+  BlocksColumns columns;
+  BlocksOptions options;
+  const Output output(request.keywords, blocks_settings(columns, options));
+  const auto bins = share(kilochain::blocks(*table, columns, options));
+  return output.saving_summary(outcome_of_bins(bins, blocks_json, blocks_text));
+}
+
+Outcome knuth(const SharedTable& table, const Request& request) {
+  std::string column;
+  KnuthOptions options;
+  const Output output(request.keywords, knuth_settings(column, options));
+  const auto bins = share(kilochain::knuth(*table, column, options));
+  Outcome outcome = outcome_of_bins(bins, knuth_json, knuth_text);
+  outcome.trustworthy = bins->complete;
+  return output.saving_summary(outcome);
+}
+
+}  // namespace kilochain::calls

@@ -1,0 +1,29 @@
+// The result of any call, in the one form that C and Python wrap.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "kilochain/kilochain.hpp"
+
+namespace kilochain {
+
+/// Copies share the result that the pointers and functions refer to.
+struct Outcome {
+  std::shared_ptr<const void> result;
+  std::function<std::string()> json;
+  std::function<std::string()> text;
+  std::vector<std::string> warnings{};
+  bool trustworthy = true;
+  bool interrupted = false;
+  std::vector<const Result*> fits{};     ///< one, or one for each model or count of components
+  std::shared_ptr<const Table> table{};  ///< that they were fitted to
+  std::size_t best = 0;                  ///< among `fits`
+  const Histogram* histogram = nullptr;  ///< for blocks and Knuth's rule
+  const Rejection* rejection = nullptr;
+  std::string unsaved{};  ///< why the output folder was not written, which does not lose the result
+};
+
+}  // namespace kilochain

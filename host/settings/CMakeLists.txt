@@ -1,0 +1,2 @@
+add_library(kilochain_settings STATIC lists.cpp setting.cpp)
+target_link_libraries(kilochain_settings PUBLIC kilochain_common PRIVATE kilochain_language)

@@ -1,0 +1,128 @@
+#include "host/settings/lists.hpp"
+
+#include <array>
+#include <limits>
+
+#include "host/io/cell.hpp"
+
+namespace kilochain {
+namespace {
+
+/// In the order of the enumerators.
+constexpr std::array<std::string_view, 3> device_choice_names{"auto", "cpu", "cuda"};
+
+std::vector<std::string> split_names(std::string_view list) {
+  std::vector<std::string> names;
+  for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {
+    end = list.find(',', begin);
+    names.emplace_back(io::trim(list.substr(begin, end - begin)));
+    if (names.back().empty()) throw takes("names with commas between them, as in time,flux", list);
+  }
+  return names;
+}
+
+void read_counts(std::string_view text, MixtureRequest& request) {
+  const auto count = [&](std::string_view part) {
+    int value = 0;
+    const auto [end, error] = std::from_chars(part.begin(), part.end(), value);
+    if (error == std::errc() && end == part.end()) return value;
+    throw takes("a count or a range, as in 3 or 1..6", text);
+  };
+  const std::size_t dots = text.find("..");
+  request.fewest = count(text.substr(0, dots));
+  request.most = dots == std::string_view::npos ? request.fewest : count(text.substr(dots + 2));
+}
+
+Setting column_setting(std::string name, std::string& column, std::string help) {
+  return text_setting(std::move(name), column, "NAME", std::move(help));
+}
+
+Setting threads_setting(int& threads) {
+  return number_setting("threads", threads, 1, 4096, "CPU threads (default: every core)");
+}
+
+}  // namespace
+
+Settings reading_settings(ReadOptions& options) {
+  return {{"names", "A,B,...", "Column names for a table with no header",
+           [&](std::string_view list) { options.names = split_names(list); }}};
+}
+
+Settings output_settings(Destination& destination) {
+  const auto set_folder = [&](std::string_view folder) {
+    if (folder.empty()) throw takes("a folder", folder);
+    destination.folder = folder;
+  };
+  return {{"out", "DIR", "Save the results and a report there", set_folder},
+          flag_setting("overwrite", destination.overwrite, "Replace an earlier run's files")};
+}
+
+Settings run_settings(std::uint64_t& seed, DeviceChoice& device, int& threads) {
+  return {number_setting("seed", seed, 0, std::numeric_limits<std::uint64_t>::max(),
+                         fmt::format("Seed of the random numbers (default {})", seed)),
+          choice_setting("device", device, device_choice_names, "Where to run"),
+          threads_setting(threads)};
+}
+
+Settings sampling_settings(Options& options) {
+  return run_settings(options.seed, options.device, options.threads) +
+         Settings{
+             number_setting(
+                 "ess", options.ess, 1, 1e9,
+                 fmt::format("Effective draws of every parameter (default {})", options.ess)),
+             number_setting("chains", options.chains, 1, 1 << 20,
+                            "Chains, rounded up to a multiple of 32 (default: automatic)"),
+             choice_setting("sampler", options.sampler, sampler_names, "How the chains move"),
+             choice_setting("evidence", options.evidence, evidence_method_names,
+                            "How to find ln Z"),
+             flag_setting("relabel", options.relabel, "Report mixture parameters as drawn"),
+             flag_setting("criteria", options.criteria, "Find the maximum likelihood, AIC and BIC"),
+             flag_setting("loo", options.loo, "Cross-validate, leaving out one row at a time")};
+}
+
+Settings prediction_settings(PredictionOptions& predict) {
+  return {number_setting("labels", predict.labels, 1, every_draw,
+                         "Save N draws of each row's component"),
+          number_setting("posterior_predictive", predict.posterior, 1, every_draw,
+                         "Save N tables simulated from the posterior"),
+          number_setting("prior_predictive", predict.prior, 1, every_draw,
+                         "Save N draws from the prior, each with its table")};
+}
+
+Settings comparison_settings(bool& sequential) {
+  return {flag_setting("sequential", sequential, "Also give the odds as rows are added")};
+}
+
+Settings mixture_settings(MixtureRequest& request) {
+  return {mandatory(column_setting("column", request.column, "The column to describe")),
+          flag_setting("log", request.log, "Fit the column's natural logarithm"),
+          {"components", "N|LOW..HIGH",
+           fmt::format("A count up to {}, or a range to choose from by evidence (default {})",
+                       max_mixture_components, request.most),
+           [&](std::string_view text) { read_counts(text, request); }},
+          choice_setting("family", request.family, mixture_family_names, "The components' shape")};
+}
+
+Settings blocks_settings(BlocksColumns& columns, BlocksOptions& options) {
+  return {mandatory(column_setting(
+              "column", columns.column,
+              "The axis: events, the centres of bins, or the places of measurements")),
+          column_setting("counts", columns.counts, "The number of events in each bin"),
+          column_setting("width", columns.width, "The width of each bin, if they differ"),
+          column_setting("values", columns.values, "Measurements"),
+          column_setting("error", columns.error, "Their standard errors"),
+          number_setting("p0", options.p0, 0, 1,
+                         fmt::format("The chance of a false change (default {})", options.p0)),
+          number_setting<std::optional<double>, double>(
+              "penalty", options.penalty, 0, 1e12,
+              "What a block costs in log likelihood, instead of --p0")};
+}
+
+Settings knuth_settings(std::string& column, KnuthOptions& options) {
+  return {mandatory(column_setting("column", column, "The values to bin")),
+          flag_setting("exhaustive", options.exhaustive,
+                       "Try every count, in time that grows as the square of the rows"),
+          threads_setting(options.threads)};
+}
+
+}  // namespace kilochain
