@@ -1,0 +1,35 @@
+// Tables and models.
+#include "python/extension/bindings.hpp"
+
+namespace kilochain::python {
+namespace {
+
+using Numbers = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+void add_numbers(Table& table, std::string name, const Numbers& numbers) {
+  table.add({std::move(name), std::vector(numbers.data(), numbers.data() + numbers.size())});
+}
+
+void add_cells(Table& table, std::string name, const std::vector<std::string>& cells) {
+  table.add({std::move(name), cells});
+}
+
+}  // namespace
+
+void bind_inputs(nb::module_& core) {
+  nb::class_<Table>(core, "Table")
+      .def("__init__",
+           [](Table* table, std::string name) { new (table) Table(std::move(name), {}); })
+      .def("add_numbers", add_numbers, WithoutGil())
+      .def("add_cells", add_cells, WithoutGil());
+  core.def("read_table", calls::read_table, WithoutGil());
+
+  nb::class_<ModelText>(core, "Model")
+      .def(nb::init<std::string, std::string>())
+      .def_prop_ro("text", [](const ModelText& model) { return decoded(model.text); });
+  core.def("read_model", read_model);
+  core.def("parameter_names", parameter_names);
+  core.def("compile", compile, WithoutGil());
+}
+
+}  // namespace kilochain::python

@@ -1,0 +1,37 @@
+"""A Bayesian sampler that runs many chains at once, on a CPU or a GPU."""
+
+from typing import Any
+
+from kilochain._commands import bayesian_blocks, compare, compile, fit, knuth_bins, mixture
+from kilochain._core import version as __version__
+from kilochain._errors import ConvergenceWarning, InputError, Interrupted
+from kilochain._likelihood import fit_likelihood, parameter_names
+from kilochain._results import Comparison, Histogram, MixtureChoice, Result
+
+__all__ = [
+    "Comparison",
+    "ConvergenceWarning",
+    "Histogram",
+    "InputError",
+    "Interrupted",
+    "MixtureChoice",
+    "Result",
+    "__version__",
+    "bayesian_blocks",
+    "compare",
+    "compile",
+    "fit",
+    "fit_likelihood",
+    "knuth_bins",
+    "mixture",
+    "parameter_names",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """`sample` imports PyMC, which is slow and optional, so it waits until it is wanted."""
+    if name != "sample":
+        raise AttributeError(f"module 'kilochain' has no attribute '{name}'")
+    from kilochain.pymc import sample
+
+    return sample

@@ -1,0 +1,128 @@
+"""The commands, as functions."""
+
+import os
+import pathlib
+from collections.abc import Mapping, Sequence
+from typing import Any, Unpack
+
+from kilochain import _core
+from kilochain._calling import finish, model_of, run_on, with_column
+from kilochain._errors import InputError
+from kilochain._keywords import Options, OutputOptions, Path, Progress
+from kilochain._results import Comparison, Histogram, MixtureChoice, Result
+from kilochain._tables import is_array
+
+
+def fit(
+    data: Any,
+    model: Path | None = None,
+    *,
+    text: str | None = None,
+    names: Sequence[str] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Result:
+    """Samples the posterior of a model file or module, or of the source given as `text`.
+
+    `data` is a path, a dict of arrays, or a pandas, Polars or astropy table. `progress(phase,
+    fraction)` may return False to stop the run. Bad input raises InputError, a ValueError. A run
+    that fails its checks gives a ConvergenceWarning and returns.
+    """
+    source = model_of(model, text)
+    return finish(Result, run_on(data, names, source.text, _core.fit, [source], options, progress))
+
+
+def compare(
+    data: Any,
+    *models: Path | Sequence[Path],
+    text: Mapping[str, str] | None = None,
+    sequential: bool = False,
+    names: Sequence[str] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Comparison:
+    """Weighs models of one table: files, then the sources in `text`, each under its name."""
+    paths = [p for m in models for p in ([m] if isinstance(m, str | os.PathLike) else m)]
+    if not isinstance(text, Mapping | None):
+        raise InputError("text must be a dict from each model's name to its source")
+    sources = [_core.read_model(path) for path in paths]
+    sources += [_core.Model(name, source) for name, source in (text or {}).items()]
+    mentioned = "\n".join(source.text for source in sources)
+    every = {"sequential": sequential, **options}
+    return finish(
+        Comparison, run_on(data, names, mentioned, _core.compare, [sources], every, progress)
+    )
+
+
+def mixture(
+    data: Any,
+    column: str | None = None,
+    *,
+    components: int | range | str | None = None,
+    log: bool = False,
+    family: str | None = None,
+    names: Sequence[str] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> MixtureChoice:
+    """Finds the groups in a column, or in an array. `components` may be a range to choose from."""
+    data, column = with_column(data, column)
+    every = {"column": column, "components": components, "log": log, "family": family, **options}
+    return finish(MixtureChoice, run_on(data, names, column, _core.mixture, [], every, progress))
+
+
+def bayesian_blocks(
+    data: Any,
+    column: str | None = None,
+    *,
+    counts: Any = None,
+    width: Any = None,
+    values: Any = None,
+    error: Any = None,
+    p0: float | None = None,
+    penalty: float | None = None,
+    names: Sequence[str] | None = None,
+    **options: Unpack[OutputOptions],
+) -> Histogram:
+    """Divides a column of events, or an array, into blocks of constant rate.
+
+    With `counts` (and `width`) the column holds the centres of bins; with `values` and `error`, the
+    places of measurements. These name columns or, if `data` is an array, are arrays or numbers.
+    """
+    given = {"counts": counts, "width": width, "values": values, "error": error}
+    given = {role: each for role, each in given.items() if each is not None}
+    if is_array(data):
+        beside = {
+            role: each if is_array(each) else [each] * len(data) for role, each in given.items()
+        }
+        data, column = with_column(data, column)
+        data, given = data | beside, {role: role for role in given}
+    mentioned = "\n".join(map(str, [column, *given.values()]))
+    every = {"column": column, "p0": p0, "penalty": penalty, **given, **options}
+    return finish(Histogram, run_on(data, names, mentioned, _core.blocks, [], every, None))
+
+
+def knuth_bins(
+    data: Any,
+    column: str | None = None,
+    *,
+    exhaustive: bool = False,
+    threads: int | None = None,
+    names: Sequence[str] | None = None,
+    **options: Unpack[OutputOptions],
+) -> Histogram:
+    """Finds the most probable number of equal bins for a column, or an array."""
+    data, column = with_column(data, column)
+    every = {"column": column, "exhaustive": exhaustive, "threads": threads, **options}
+    return finish(Histogram, run_on(data, names, column, _core.knuth, [], every, None))
+
+
+def compile(model: Path | None = None, out: Path | None = None, *, text: str | None = None) -> Path:
+    """Writes a module, which needs no compiler, and returns its path: `out`, or MODEL.kcm."""
+    source = model_of(model, text)
+    if out is None:
+        if model is None:
+            raise InputError("a model given as text needs out=, the path of the module")
+        out = pathlib.Path(model).with_suffix(".kcm")
+    _core.compile(source, out)
+    return out

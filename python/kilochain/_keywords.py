@@ -1,0 +1,55 @@
+"""Options as text. The library knows their names and ranges, and checks them."""
+
+import os
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import numpy as np
+
+Path: TypeAlias = str | os.PathLike[str]
+Progress: TypeAlias = Callable[[str, float], object]
+
+
+class OutputOptions(TypedDict, total=False):
+    out: Path | None
+    overwrite: bool
+
+
+class RunOptions(OutputOptions, total=False):
+    """None, like leaving an option out, stands for its default."""
+
+    seed: int | None
+    device: Literal["auto", "cpu", "cuda"] | None
+    threads: int | None
+
+
+class Options(RunOptions, total=False):
+    """The command's options for fitting."""
+
+    ess: float | None
+    chains: int | None
+    sampler: str | None
+    evidence: str | None
+    relabel: bool
+    criteria: bool
+    loo: bool
+    observed: bool
+    labels: int | None
+    posterior_predictive: int | None
+    prior_predictive: int | None
+
+
+def keywords_of(options: Mapping[str, Any]) -> list[tuple[str, str]]:
+    return [(name, text_of(value)) for name, value in options.items() if value is not None]
+
+
+def text_of(value: Any) -> str:
+    if isinstance(value, bool | np.bool_):
+        return "true" if value else "false"
+    if isinstance(value, os.PathLike):
+        return os.fsdecode(value)
+    if isinstance(value, range) and value.step == 1:
+        return f"{value.start}..{value.stop - 1}"
+    if isinstance(value, list | tuple):
+        return ",".join(map(str, value))
+    return str(value)
