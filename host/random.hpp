@@ -10,14 +10,26 @@
 namespace kilochain {
 
 /// Each purpose has a stream, so that a change in one leaves the others' numbers alone.
-enum class Stream : std::uint8_t { search = 1, tempering, adaptation, evidence, labels, checks };
+enum class Stream : std::uint8_t {
+  search = 1,
+  tempering,
+  adaptation,
+  evidence,
+  labels,
+  checks,
+  row_labels,
+  prior,
+  prior_predictive,
+  posterior_predictive
+};
 
 class RandomEngine {
  public:
   using result_type = std::uint64_t;
 
-  RandomEngine(std::uint64_t seed, Stream stream)
-      : counter_{{0, static_cast<std::uint64_t>(stream)}}, key_{{seed}} {}
+  /// Work that is shared among threads gives each of its parts a number, under 2^56.
+  RandomEngine(std::uint64_t seed, Stream stream, std::uint64_t part = 0)
+      : counter_{{0, part << 8U | static_cast<std::uint64_t>(stream)}}, key_{{seed}} {}
 
   static constexpr result_type min() { return 0; }
   static constexpr result_type max() { return std::numeric_limits<result_type>::max(); }

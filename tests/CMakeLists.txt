@@ -8,7 +8,7 @@ function(kilochain_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT KILOCHAIN_CACHE=${PROJECT_BINARY_DIR}/cache)
 endfunction()
 
-foreach(part support io language diagnostics model backend inference fit compare mixture report cli
-             interfaces python)
+foreach(part support io language diagnostics model backend inference fit predict compare mixture
+             report cli interfaces python)
   add_subdirectory(${part})
 endforeach()

@@ -164,6 +164,7 @@ class Comparer {
     Options options = options_;
     options.ess = std::min(options.ess, step_ess);
     options.criteria = options.loo = false;
+    options.predict = {};
     try {
       const Result fit = fit_rows(table_, texts_[index], options, {ground_.choice.excluded, rows});
       if (fit.interrupted) throw Interrupted();

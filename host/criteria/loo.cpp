@@ -11,6 +11,7 @@
 
 #include "host/criteria/pareto.hpp"
 #include "host/criteria/spread_draws.hpp"
+#include "host/model/tiled_nodes.hpp"
 
 namespace kilochain {
 namespace {
@@ -38,59 +39,6 @@ std::optional<Expr> row_term(const model::TableModel& model) {
   return terms.empty() ? std::nullopt : std::optional(reduce(model::Op::add, terms));
 }
 
-/// Evaluates a node for all draws on a run of rows. What depends on the draw alone, or on the row
-/// alone, is computed once. Threads may share it.
-class ChunkedNode {
- public:
-  ChunkedNode(model::TableModel& model, Expr node, const Points& points)
-      : selection_(model.selection()),
-        node_(node),
-        draws_(points.rows()),
-        shared_(model.at(points)) {
-    model::Graph& graph = *node.graph;
-    const auto is_input = [&](int id) {
-      return !graph[id].varies || graph[id].domain != model::per_row ||
-             graph[id].op == model::Op::gather;
-    };
-    for (const int id : graph.closure({node}, is_input)) {
-      const Expr input = graph.at(id);
-      if (is_input(id))
-        inputs_.push_back(
-            {input, &shared_(input->op == model::Op::gather ? input.input(0) : input)});
-    }
-  }
-
-  /// [draw][row]
-  Values operator()(Index first, Index count) const {
-    const auto rows = selection_.rows.begin() + first;
-    const model::Selection chunk{selection_.table, {rows, rows + count}};
-    model::Interpreter interpreter(chunk);
-    for (const Input& input : inputs_) interpreter.set(input.node, slice(input, first, count));
-    return interpreter(node_, draws_, count);
-  }
-
- private:
-  struct Input {
-    Expr node;
-    const Values* values;  ///< for a gather, those of each group
-  };
-
-  Values slice(const Input& input, Index first, Index count) const {
-    if (input.node->domain == model::whole) return *input.values;
-    if (input.node->op != model::Op::gather) return input.values->middleCols(first, count);
-    const auto groups =
-        selection_.groupings[input.node.input(0)->domain - model::first_grouping].of_row.begin() +
-        first;
-    return (*input.values)(Eigen::all, std::vector(groups, groups + count));
-  }
-
-  const model::Selection& selection_;
-  Expr node_;
-  Index draws_;
-  model::Interpreter shared_;
-  std::vector<Input> inputs_;
-};
-
 struct RowScore {
   double left_out;  ///< ln p(row | the other rows)
   double left_in;   ///< ln p(row | all rows)
@@ -111,11 +59,13 @@ RowScore score_row(const ArrayXd& log_likelihood) {
           log_total(log_likelihood) - std::log(static_cast<double>(log_weights.size())), k};
 }
 
-std::vector<RowScore> score_rows(const ChunkedNode& term, Index rows, const Target& target) {
+std::vector<RowScore> score_rows(const model::TiledNodes& term, Index draws, Index rows,
+                                 const Target& target) {
   std::vector<RowScore> scores(rows);
   std::atomic<Index> done = 0;
   tbb::parallel_for(Index{0}, rows, chunk_rows, [&](Index first) {
-    const Values values = term(first, std::min(chunk_rows, rows - first));
+    const Values values = std::move(
+        term({0, draws, model::run_of_rows(first, std::min(first + chunk_rows, rows))})[0]);
     for (Index i = 0; i < values.cols(); ++i) scores[first + i] = score_row(values.col(i));
     target.report_or_stop("weighing",
                           static_cast<double>(done += values.cols()) / static_cast<double>(rows));
@@ -154,8 +104,9 @@ std::optional<Loo> cross_validate(const SampledPosterior& posterior, model::Tabl
   const model::Selection& selection = model.selection();
   const Index rows = selection.size(model::per_row);
   const Points points = spread_draws(posterior, draws_for(rows));
-  Loo loo = summarise(score_rows(ChunkedNode(model, *term, points), rows, posterior.target),
-                      selection.rows, points.rows());
+  const model::TiledNodes tiled(selection, model.at(points), {*term});
+  Loo loo = summarise(score_rows(tiled, points.rows(), rows, posterior.target), selection.rows,
+                      points.rows());
   if (loo.good < loo.pointwise.size()) {
     cautions.push_back(fmt::format(
         "The leave-one-out estimate is unreliable, and probably too high: Pareto k is over {:.2f} "

@@ -9,6 +9,7 @@
 #include "host/backend/side_by_side.hpp"
 #include "host/diagnostics/summary.hpp"
 #include "host/fit/divisions.hpp"
+#include "host/predict/predict.hpp"
 
 namespace kilochain {
 namespace {
@@ -29,6 +30,15 @@ std::vector<double> chain_after_chain(const double* draws, Index count, int chai
   return ordered;
 }
 
+void name_group(const model::TableModel& model, model::Domain domain, Index group,
+                Parameter& parameter) {
+  const int grouping = domain - model::first_grouping;
+  const std::size_t column = model.specification().grouping_columns[grouping];
+  parameter.parts.grouping = model.selection().table->columns()[column].name();
+  parameter.parts.group = model.selection().groupings[grouping].labels[group];
+  parameter.name += fmt::format("[{}]", parameter.parts.group);
+}
+
 }  // namespace
 
 Digest::Digest(model::TableModel& model, const Labellings& labellings, const Draws& draws,
@@ -40,13 +50,12 @@ Digest::Digest(model::TableModel& model, const Labellings& labellings, const Dra
     points_ = labellings.scattered(labellings.unfolded(points_, draws.labellings), random);
   }
   as_drawn_ = model.parameters_at(points_);
-  std::optional<model::ParameterValues> moved;
   if (model.specification().reported_mixture() != nullptr) {
     assignment_ = assign_labels(model, as_drawn_);
     relabelled_ = options.relabel && !model.exchanges().empty();
-    if (relabelled_) moved = relabel(model, assignment_, as_drawn_);
+    if (relabelled_) moved_ = relabel(model, assignment_, as_drawn_);
   }
-  model::Interpreter drawn = model.at(moved ? *moved : as_drawn_);
+  model::Interpreter drawn = model.at(moved_ ? *moved_ : as_drawn_);
   summarise(drawn);
 }
 
@@ -58,12 +67,9 @@ void Digest::summarise(model::Interpreter& drawn) {
     const model::Values values = drawn(quantity.value, count, model_.selection().size(domain));
     for (Index item = 0; item < values.cols(); ++item) {
       Parameter& parameter = parameters_.emplace_back();
-      parameter.name =
-          domain == model::whole
-              ? quantity.name
-              : fmt::format(
-                    "{}[{}]", quantity.name,
-                    model_.selection().groupings[domain - model::first_grouping].labels[item]);
+      parameter.name = quantity.name;
+      parameter.parts = quantity.parts;
+      if (domain != model::whole) name_group(model_, domain, item, parameter);
       parameter.derived = quantity.derived;
       parameter.draws = chain_after_chain(values.col(item).data(), count, chains_);
       nodes.push_back(quantity.value.id);
@@ -176,6 +182,11 @@ void Digest::classify(Target& target, const std::vector<int>& packed_row_of, boo
     rows.component.push_back(static_cast<std::uint8_t>(likeliest));
     ++result.components[likeliest].rows;
   }
+}
+
+Predictions Digest::predict(Target& target, Extent extent) {
+  return make_predictions({target, extent, model_, chains_, moved_ ? *moved_ : as_drawn_, as_drawn_,
+                           assignment_, relabelled_});
 }
 
 /// Two parts are one mode if they share draws, or if they differ only in their labelling.

@@ -19,6 +19,8 @@ class Digest {
   /// For a mixture: the table of components, its divisions, and each used row's probabilities.
   void classify(Target& target, const std::vector<int>& packed_row_of, bool single_precision,
                 Result& result);
+  /// What Options::predict asks for. `extent` is the rows that the chains summed over.
+  Predictions predict(Target& target, Extent extent);
   /// The parts of `metric` that the draws show to be separate, if there are several.
   std::vector<Mode> modes(const Proposal& metric, const Draws& draws) const;
 
@@ -35,6 +37,7 @@ class Digest {
   int chains_;
   Points points_;  ///< in the model's coordinates, as drawn
   model::ParameterValues as_drawn_;
+  std::optional<model::ParameterValues> moved_;  ///< relabelled, if that made a difference
   Assignment assignment_;
   bool relabelled_ = false;
   std::vector<Parameter> parameters_;

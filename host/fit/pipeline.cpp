@@ -7,6 +7,7 @@
 #include "host/evidence/estimate.hpp"
 #include "host/fit/digest.hpp"
 #include "host/fit/verdict.hpp"
+#include "host/predict/predict.hpp"
 #include "host/stopwatch.hpp"
 
 namespace kilochain {
@@ -73,6 +74,8 @@ class Run {
     result.interrupted = sampled_.interrupted;
     if (target_.options().evidence != EvidenceMethod::none) weigh(result);
     if (!result.interrupted) score(result);
+    if (result.interrupted)
+      result.predictions.observed = list_observed(model_, target_.options().predict);
     result.sampling.evaluations = target_.evaluations();
     digest_->classify(target_, packed_row_of, sampler_.precision().single, result);
     result.modes = digest_->modes(sampler_.tuning().metric, sampled_.draws);
@@ -115,6 +118,7 @@ class Run {
     try {
       if (options.criteria) result.criteria = find_criteria(posterior(), model_, verdict_.cautions);
       if (options.loo) result.loo = cross_validate(posterior(), model_, verdict_.cautions);
+      result.predictions = digest_->predict(target_, sampler_.precision().extent);
     } catch (const Interrupted&) {
       result.interrupted = sampled_.interrupted = true;
     }
@@ -155,6 +159,7 @@ Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText
       callers != nullptr ? model::LikelihoodFrom::caller : model::LikelihoodFrom::text);
 
   check_evidence_method(options.evidence, model.dimension());
+  check_predictions(model, options.predict, options.ess / 2);
   if (options.progress && !options.progress({"compiling", 0})) throw Interrupted();
   const Stopwatch compiling;
   const double work = static_cast<double>(model.selection().rows.size()) * model.dimension();

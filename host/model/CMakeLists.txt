@@ -11,9 +11,11 @@ add_library(
   posterior.cpp
   scope.cpp
   selection.cpp
+  simulator.cpp
   specification.cpp
   stand_in.cpp
   starts.cpp
   symmetry.cpp
-  table_model.cpp)
+  table_model.cpp
+  tiled_nodes.cpp)
 target_link_libraries(kilochain_model PUBLIC kilochain_io kilochain_language Eigen3::Eigen TBB::tbb)

@@ -1,6 +1,8 @@
 #include "host/model/families.hpp"
 
 #include <algorithm>
+#include <boost/random/binomial_distribution.hpp>
+#include <boost/random/poisson_distribution.hpp>
 #include <cmath>
 #include <numbers>
 
@@ -67,6 +69,19 @@ Expr successes(Expr x, Expr n, Expr p) {
 
 double draw_cauchy(RandomEngine& random) { return std::tan(pi * (random.uniform() - 0.5)); }
 double draw_exponential(RandomEngine& random) { return -std::log(random.uniform()); }
+
+/// Beyond a rate of 10^12 the skewness is under 10^-6, and the exact method runs out of digits.
+double draw_poisson(double rate, RandomEngine& random) {
+  if (!(rate > 0)) return rate == 0 ? 0 : std::nan("");
+  if (rate > 1e12) return std::round(rate + std::sqrt(rate) * random.normal());
+  return static_cast<double>(boost::random::poisson_distribution<std::int64_t>(rate)(random));
+}
+
+double draw_binomial(double n, double p, RandomEngine& random) {
+  if (!(n >= 0 && n <= 0x1p53 && p >= 0 && p <= 1)) return std::nan("");
+  using Binomial = boost::random::binomial_distribution<std::int64_t>;
+  return static_cast<double>(Binomial(static_cast<std::int64_t>(n), p)(random));
+}
 
 std::vector<Family> location_scale_families() {
   const Argument location{"location", Range::real};
@@ -213,7 +228,7 @@ std::vector<Family> discrete_families() {
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {x.constant(0), unit * successes(x, x.constant(1), a[0])};
        },
-       nullptr},
+       [](Numbers a, RandomEngine& r) { return draw_binomial(1, a[0], r); }},
       {"binomial",
        {{"n", Range::count}, p},
        Range::count_to_first,
@@ -221,14 +236,14 @@ std::vector<Family> discrete_families() {
          return {lgamma(a[0] + 1) - lgamma(x + 1) - lgamma(a[0] - x + 1),
                  unit * successes(x, a[0], a[1])};
        },
-       nullptr},
+       [](Numbers a, RandomEngine& r) { return draw_binomial(a[0], a[1], r); }},
       {"poisson",
        {{"rate", Range::not_negative}},
        Range::count,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {-lgamma(x + 1), unit * (guarded_multiply(x, log(a[0])) - a[0])};
        },
-       nullptr},
+       [](Numbers a, RandomEngine& r) { return draw_poisson(a[0], r); }},
   };
 }
 

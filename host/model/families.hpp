@@ -43,7 +43,7 @@ struct Family {
   std::vector<Argument> arguments;
   Range support;
   LogDensity (*log_density)(Expr x, std::span<const Expr> arguments, double unit);
-  /// Null for a family that can only be observed.
+  /// NaN if the first argument is.
   double (*draw)(std::span<const double> arguments, RandomEngine& random);
   int location = -1;          ///< the argument that shifts the distribution, if any
   int scale = -1;             ///< the argument that stretches it, if any

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 #include <set>
+#include <span>
 #include <stdexcept>
 
 #include "kernels/functions.hpp"
@@ -30,45 +31,72 @@ Values widened(const Values& values, Index draws, Index items) {
   return result;
 }
 
-void apply_to_all(Op op, const std::vector<const double*>& in, double* out, Index size) {
-#define KILOCHAIN_UNARY(name)                                          \
-  case Op::name:                                                       \
-    for (Index i = 0; i < size; ++i) out[i] = kernels::name(in[0][i]); \
-    break;
-#define KILOCHAIN_BINARY(name)                                                   \
-  case Op::name:                                                                 \
-    for (Index i = 0; i < size; ++i) out[i] = kernels::name(in[0][i], in[1][i]); \
-    break;
+/// A run of values, or one that stands for a whole run.
+struct Operand {
+  const double* values;
+  bool repeats;
+
+  template <class Real>
+  Real at(Index i) const {
+    return repeats ? Real(*values) : kernels::load<Real>(values + i);
+  }
+};
+
+using OperandRuns = std::span<const Operand>;
+
+template <class Real>
+Real mixture_at(OperandRuns levels, Index i) {
+  Real peak = levels[0].at<Real>(i);
+  Real sum(0);
+  for (const Operand& level : levels) peak = kernels::maximum(peak, level.at<Real>(i));
+  for (const Operand& level : levels) sum += kernels::exp2(level.at<Real>(i) - peak);
+  return kernels::select(kernels::is_finite(peak), peak + kernels::log(sum) * std::numbers::log2e,
+                         peak);
+}
+
+#define KILOCHAIN_CASE(name, value)                                          \
+  case Op::name:                                                             \
+    for (Index i = first; i < last; i += kernels::RealTraits<Real>::lanes) { \
+      kernels::store(out + i, value);                                        \
+    }                                                                        \
+    return last;
+#define KILOCHAIN_UNARY(name) KILOCHAIN_CASE(name, kernels::name(a.at<Real>(i)))
+#define KILOCHAIN_BINARY(name) KILOCHAIN_CASE(name, kernels::name(a.at<Real>(i), b.at<Real>(i)))
+
+Index apply_singly(Op op, OperandRuns in, double* out, Index first, Index last) {
+  using Real = double;
+  const Operand a = in.front();
+  const Operand b = in.back();
   switch (op) {
     KILOCHAIN_UNARY_OPS(KILOCHAIN_UNARY)
     KILOCHAIN_BINARY_OPS(KILOCHAIN_BINARY)
-    case Op::where:
-      for (Index i = 0; i < size; ++i) out[i] = kernels::where(in[0][i], in[1][i], in[2][i]);
-      break;
-    default:  // Op::mixture
-      for (Index i = 0; i < size; ++i) {
-        double peak = in[0][i];
-        double sum = 0;
-        for (const double* level : in) peak = kernels::maximum(peak, level[i]);
-        for (const double* level : in) sum += std::exp2(level[i] - peak);
-        out[i] = std::isinf(peak) ? peak : peak + std::log2(sum);
-      }
+    KILOCHAIN_CASE(where, kernels::where(a.at<Real>(i), in[1].at<Real>(i), b.at<Real>(i)))
+    KILOCHAIN_CASE(mixture, mixture_at<Real>(in, i))
+    default: throw std::logic_error("not an elementwise operation");
   }
-#undef KILOCHAIN_UNARY
-#undef KILOCHAIN_BINARY
 }
 
-/// The transforms of many draws, a pack at a time. Returns how many were done.
-Index apply_in_packs(Op op, const double* in, double* out, Index size) {
-  using Pack = kernels::Pack<double>;
-  if (op != Op::exp && op != Op::logistic) return 0;
-  const Index packed = size - size % kernels::pack_lanes;
-  for (Index i = 0; i < packed; i += kernels::pack_lanes) {
-    const Pack x = kernels::load<Pack>(in + i);
-    kernels::store(out + i, op == Op::exp ? kernels::exp(x) : kernels::logistic(x));
+/// The operations that densities and transforms are mostly made of. Returns where it stopped.
+Index apply_in_packs(Op op, OperandRuns in, double* out, Index first, Index last) {
+  using Real = kernels::Pack<double>;
+  const Operand a = in.front();
+  const Operand b = in.back();
+  last -= (last - first) % kernels::pack_lanes;
+  switch (op) {
+    // clang-format off
+    KILOCHAIN_BINARY(add) KILOCHAIN_BINARY(subtract) KILOCHAIN_BINARY(multiply)
+    KILOCHAIN_BINARY(divide) KILOCHAIN_BINARY(guarded_multiply) KILOCHAIN_UNARY(negate)
+    KILOCHAIN_UNARY(square) KILOCHAIN_UNARY(exp) KILOCHAIN_UNARY(exp2) KILOCHAIN_UNARY(log)
+    KILOCHAIN_UNARY(log1p) KILOCHAIN_UNARY(logistic)
+    KILOCHAIN_CASE(mixture, mixture_at<Real>(in, i))
+        // clang-format on
+        default : return first;
   }
-  return packed;
 }
+
+#undef KILOCHAIN_CASE
+#undef KILOCHAIN_UNARY
+#undef KILOCHAIN_BINARY
 
 /// The median of at most about a thousand evenly spaced values.
 double rough_median(const std::vector<double>& values) {
@@ -209,17 +237,18 @@ Values Interpreter::elementwise(Expr node) {
     draws = std::max(draws, inputs.back()->rows());
   }
   Values result(draws, selection_->size(node->domain));
-  std::vector<Values> copies(inputs.size());
-  std::vector<const double*> data;
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const bool fits = inputs[i]->size() == result.size();
-    if (!fits) copies[i] = widened(*inputs[i], result.rows(), result.cols());
-    data.push_back(fits ? inputs[i]->data() : copies[i].data());
+  // A run goes along the draws of one item or, if the draws are all alike, along the items.
+  const Index length = draws > 1 ? draws : result.cols();
+  std::vector<Operand> operands(inputs.size());
+  for (Index run = 0; run * length < result.size(); ++run) {
+    std::ranges::transform(inputs, operands.begin(), [&](const Values* input) -> Operand {
+      if (draws == 1) return {input->data(), input->size() == 1};
+      return {input->col(input->cols() == 1 ? 0 : run).data(), input->rows() == 1};
+    });
+    double* out = result.data() + run * length;
+    const Index done = node->varies ? apply_in_packs(node->op, operands, out, 0, length) : 0;
+    if (done < length) apply_singly(node->op, operands, out, done, length);
   }
-  const Index done =
-      node->varies ? apply_in_packs(node->op, data[0], result.data(), result.size()) : 0;
-  data[0] += done;
-  apply_to_all(node->op, data, result.data() + done, result.size() - done);
   return result;
 }
 

@@ -121,11 +121,6 @@ MixtureDensity mixture_density(const Distribution& mixture, Expr x) {
   return result;
 }
 
-Expr log_density(const Distribution& distribution, Expr x, bool known_inside) {
-  if (distribution.family == nullptr) return mixture_density(distribution, x).log_density;
-  return weighted_log_density(distribution, x, x.constant(0), 1, known_inside);
-}
-
 /// The range that a prior's coordinate is mapped onto.
 Range range_of(const Distribution& prior) {
   if (prior.family != nullptr) {
@@ -288,6 +283,20 @@ class PosteriorBuilder {
 };
 
 }  // namespace
+
+Expr log_density(const Distribution& distribution, Expr x, bool known_inside) {
+  if (distribution.family == nullptr) return mixture_density(distribution, x).log_density;
+  return weighted_log_density(distribution, x, x.constant(0), 1, known_inside);
+}
+
+std::vector<Expr> component_levels(const Distribution& mixture, Expr x) {
+  std::vector<Expr> levels;
+  for (std::size_t k = 0; k < mixture.components.size(); ++k) {
+    const auto own = levels_of(mixture.components[k], x, log_of_weight(mixture.weights[k]));
+    levels.push_back(own.size() == 1 ? own[0] : x.graph->make(Op::mixture, own));
+  }
+  return levels;
+}
 
 Expr Posterior::in_coordinates(Expr expression) const {
   return expression.graph->substitute(expression, [&](Expr x) -> std::optional<Expr> {

@@ -43,6 +43,12 @@ struct Posterior {
   Expr in_coordinates(Expr expression) const;
 };
 
+/// If x is not `known_inside` the support, the density may be zero.
+Expr log_density(const Distribution& distribution, Expr x, bool known_inside);
+
+/// log2(weight * density) of each of a mixture's components.
+std::vector<Expr> component_levels(const Distribution& mixture, Expr x);
+
 /// The unknowns in `centred` get no Anchor.
 Posterior build_posterior(const Specification& model, const std::set<int>& centred);
 

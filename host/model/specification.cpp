@@ -85,7 +85,7 @@ class StatementReader {
   }
 
   void require_continuous(const Distribution& prior) const {
-    if (prior.family != nullptr && prior.family->draw == nullptr) {
+    if (prior.family != nullptr && is_discrete(prior.family->support)) {
       throw model_.error(prior.span, fmt::format("{} can only be observed, since parameters are "
                                                  "continuous; for a label on each row, observe a "
                                                  "mixture",
@@ -132,12 +132,33 @@ class StatementReader {
       return;
     }
     for (int i = 0; i < std::ssize(value.items); ++i) {
-      model_.quantities.push_back({element_name(name.text, value, i), value.items[i], derived});
+      const NameParts parts{name.text, value.is_vector ? std::optional(i) : std::nullopt};
+      model_.quantities.push_back(
+          {element_name(name.text, value, i), value.items[i], derived, parts});
     }
   }
 
   static std::string element_name(const std::string& name, const Value& value, int i) {
     return value.is_vector ? fmt::format("{}[{}]", name, i) : name;
+  }
+
+  std::string words_of(const Expression& expression) const {
+    if (expression.kind == Expression::Kind::name) return expression.text;
+    std::string words = model_.quote(expression.span);
+    std::erase(words, '`');
+    return words;
+  }
+
+  std::string observed_name(const Expression& left, const Value& value, int i) const {
+    const std::string words = left.kind == Expression::Kind::vector
+                                  ? words_of(left.operands[i])
+                                  : element_name(words_of(left), value, i);
+    std::string name = words;
+    for (int repeat = 2; std::ranges::count(model_.observations, name, &Observation::name) > 0;
+         ++repeat) {
+      name = fmt::format("{}_{}", words, repeat);
+    }
+    return name;
   }
 
   void observe(const Statement& statement) {
@@ -150,7 +171,7 @@ class StatementReader {
                                      distributions.size(), observed.items.size(),
                                      observed.items.size() == 1 ? "" : "s"));
     }
-    for (std::size_t i = 0; i < observed.items.size(); ++i) {
+    for (int i = 0; i < std::ssize(observed.items); ++i) {
       if (observed.items[i]->varies) {
         throw model_.error(
             statement.left.span,
@@ -158,8 +179,9 @@ class StatementReader {
             "parameter; move the parameter to the right of '~' (a column that shares "
             "a parameter's name goes in backticks)");
       }
-      model_.observations.push_back(
-          {observed.items[i], distributions[distributions.size() == 1 ? 0 : i], statement.span});
+      model_.observations.push_back({observed.items[i],
+                                     distributions[distributions.size() == 1 ? 0 : i],
+                                     statement.span, observed_name(statement.left, observed, i)});
     }
   }
 

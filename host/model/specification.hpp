@@ -38,6 +38,7 @@ struct Observation {
   Expr value;
   Distribution distribution;
   syntax::Span span;
+  std::string name;  ///< see Observed::name
 
   /// Whether it is made once, or for each row.
   Domain domain() const;
@@ -48,6 +49,7 @@ struct Quantity {
   std::string name;
   Expr value;
   bool derived = false;
+  NameParts parts;  ///< but for the group
 };
 
 /// A group that the model names, as in theta[A].

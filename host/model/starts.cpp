@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/model/simulator.hpp"
+
 namespace kilochain::model {
 namespace {
 
@@ -10,23 +12,10 @@ using Eigen::Index;
 
 Values draw(const Distribution& prior, Interpreter& known, Index count, Index items,
             RandomEngine& random) {
-  Values result = Values::Zero(count, items);
-  if (prior.family == nullptr) {
-    Values left = Values::NullaryExpr(count, items, [&] { return random.uniform(); });
-    for (std::size_t k = 0; k < prior.components.size(); ++k) {
-      result = (left > 0).select(draw(prior.components[k], known, count, items, random), result);
-      left -= known(prior.weights[k], count, items);
-    }
-    return result;
-  }
-  std::vector<Values> arguments;
-  for (const Expr argument : prior.arguments) arguments.push_back(known(argument, count, items));
-  std::vector<double> numbers(arguments.size());
-  for (Index i = 0; i < result.size(); ++i) {
-    for (std::size_t a = 0; a < numbers.size(); ++a) numbers[a] = arguments[a](i);
-    result(i) = prior.family->draw(numbers, random);
-  }
-  return result;
+  const Simulator simulate(prior);
+  std::vector<Values> inputs;
+  for (const Expr input : simulate.inputs()) inputs.push_back(known(input, count, items));
+  return simulate(inputs, random);
 }
 
 /// Independent gamma draws, divided by their sum. A column for each element.

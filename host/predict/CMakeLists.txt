@@ -1,0 +1,2 @@
+add_library(kilochain_predict STATIC fitted_density.cpp posterior_grid.cpp predict.cpp row_draws.cpp)
+target_link_libraries(kilochain_predict PUBLIC kilochain_model kilochain_inference kilochain_diagnostics)

@@ -1,0 +1,147 @@
+#include "host/predict/predict.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "host/model/starts.hpp"
+#include "host/predict/fitted_density.hpp"
+#include "host/predict/posterior_grid.hpp"
+#include "host/predict/row_draws.hpp"
+
+namespace kilochain {
+namespace {
+
+using Eigen::Index;
+
+bool is_discrete(const model::Distribution& distribution) {
+  if (distribution.family != nullptr) return model::is_discrete(distribution.family->support);
+  return std::ranges::all_of(distribution.components, is_discrete);
+}
+
+double bytes_needed(const model::TableModel& model, const PredictionOptions& request,
+                    double kept_draws) {
+  const double labels = std::min<double>(request.labels, kept_draws);
+  const double simulated = std::min<double>(request.posterior, kept_draws) + request.prior;
+  double bytes = 0;
+  for (const model::Observation& observation : model.specification().observations) {
+    bytes +=
+        model.selection().size(observation.domain()) *
+        (sizeof(double) * simulated + (observation.distribution.family == nullptr ? labels : 0));
+  }
+  // The result's copy, and the two or three that are worked on.
+  for (const model::Quantity& quantity : model.specification().quantities) {
+    bytes += 4.0 * sizeof(double) * request.prior * model.selection().size(quantity.value->domain);
+  }
+  return bytes;
+}
+
+/// The first draws of every chain, enough to make `wanted` in all.
+DrawSet first_draws(const FinishedRun& run, int wanted) {
+  const Index per_chain = (std::min<Index>(wanted, run.draws()) + run.chains - 1) / run.chains;
+  DrawSet first{run.chains, per_chain, {}};
+  for (const model::Values& all : run.reported)
+    first.values.emplace_back(all.topRows(first.count()));
+  return first;
+}
+
+void add_labels(const FinishedRun& run, int wanted, Predictions& predictions) {
+  const auto is_mixture = [](const Observed& observed) { return observed.components > 0; };
+  if (std::ranges::none_of(predictions.observed, is_mixture)) return;
+  const DrawSet draws = first_draws(run, wanted);
+  predictions.label_draws_per_chain = static_cast<int>(draws.per_chain);
+  for (std::size_t i = 0; i < predictions.observed.size(); ++i) {
+    if (is_mixture(predictions.observed[i]))
+      predictions.observed[i].labels = draw_labels(run, i, draws);
+  }
+}
+
+void add_posterior_predictive(const FinishedRun& run, int wanted, Predictions& predictions) {
+  const DrawSet draws = first_draws(run, wanted);
+  predictions.posterior_draws_per_chain = static_cast<int>(draws.per_chain);
+  for (std::size_t i = 0; i < predictions.observed.size(); ++i) {
+    predictions.observed[i].posterior_predictive =
+        draw_observations(run, i, draws, Stream::posterior_predictive);
+  }
+}
+
+void add_prior(const FinishedRun& run, int count, Predictions& predictions) {
+  model::TableModel& model = run.model;
+  RandomEngine random(run.target.options().seed, Stream::prior);
+  const DrawSet draws{
+      1, count,
+      draw_from_prior(model.specification(), model.selection(), model.constants(), count, random)};
+  predictions.prior_draws = count;
+  model::Interpreter drawn = model.at(draws.values);
+  for (const model::Quantity& quantity : model.specification().quantities) {
+    const model::Values values =
+        drawn(quantity.value, count, model.selection().size(quantity.value->domain));
+    for (const auto& item : values.colwise())
+      predictions.prior.emplace_back(item.begin(), item.end());
+  }
+  for (std::size_t i = 0; i < predictions.observed.size(); ++i) {
+    predictions.observed[i].prior_predictive =
+        draw_observations(run, i, draws, Stream::prior_predictive);
+  }
+}
+
+void add_figures(const FinishedRun& run, Predictions& predictions) {
+  for (std::size_t i = 0; i < predictions.observed.size(); ++i) {
+    Observed& observed = predictions.observed[i];
+    observed.density = fitted_density(run, run.model.specification().observations[i], observed);
+  }
+  predictions.grid = posterior_grid(run);
+}
+
+}  // namespace
+
+void check_predictions(const model::TableModel& model, const PredictionOptions& request,
+                       double kept_draws) {
+  if (std::min({request.labels, request.posterior, request.prior}) < 0) {
+    throw InputError("a number of label, predictive or prior draws cannot be negative");
+  }
+  const double bytes = bytes_needed(model, request, kept_draws);
+  if (bytes == 0) return;
+  const double memory =
+      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+  if (bytes <= memory / 2) return;
+  throw InputError(
+      fmt::format("the label, predictive and prior draws of {} rows would take at least {:.1f} GB, "
+                  "which is over half of "
+                  "this machine's {:.1f} GB; ask for fewer",
+                  model.selection().rows.size(), bytes / 1e9, memory / 1e9));
+}
+
+std::vector<Observed> list_observed(model::TableModel& model, const PredictionOptions& request) {
+  std::vector<Observed> list;
+  if (!request.observed && !request.figures &&
+      std::max({request.labels, request.posterior, request.prior}) == 0) {
+    return list;
+  }
+  for (const model::Observation& observation : model.specification().observations) {
+    const model::Values values =
+        model.constants()(observation.value, 1, model.selection().size(observation.domain()));
+    Observed& observed = list.emplace_back();
+    observed.name = observation.name;
+    observed.per_row = observation.domain() == model::per_row;
+    observed.discrete = is_discrete(observation.distribution);
+    observed.components = static_cast<int>(observation.distribution.components.size());
+    observed.values.assign(values.data(), values.data() + values.size());
+  }
+  return list;
+}
+
+Predictions make_predictions(const FinishedRun& run) {
+  const PredictionOptions& request = run.target.options().predict;
+  check_predictions(run.model, request, static_cast<double>(run.draws()));
+  Predictions predictions;
+  predictions.observed = list_observed(run.model, request);
+  if (request.labels > 0) add_labels(run, request.labels, predictions);
+  if (request.posterior > 0) add_posterior_predictive(run, request.posterior, predictions);
+  if (request.prior > 0) add_prior(run, request.prior, predictions);
+  if (request.figures) add_figures(run, predictions);
+  return predictions;
+}
+
+}  // namespace kilochain

@@ -1,0 +1,1 @@
+kilochain_test(predict SOURCES predictions_test.cpp LIBRARIES kilochain_test_support)
