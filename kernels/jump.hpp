@@ -46,12 +46,10 @@ struct ProposeJump {
     return by_lane<Real>([&](int lane) {
       const double* cumulative =
           proposal.labelling_logs(static_cast<int>(components[lane])) + proposal.labellings;
+      // A bisection with no branch on the uniform number, which no processor could predict.
       int low = 0;
-      for (int high = proposal.labellings - 1; low < high;) {
-        const int middle = (low + high) / 2;
-        const bool above = cumulative[middle] < uniforms[lane];
-        low = above ? middle + 1 : low;
-        high = above ? high : middle;
+      for (int left = proposal.labellings; left > 1; left -= left / 2) {
+        low += left / 2 * static_cast<int>(cumulative[low + left / 2 - 1] < uniforms[lane]);
       }
       return low;
     });

@@ -14,6 +14,7 @@ template <class T>
 class Buffer {
  public:
   Buffer() = default;
+  /// Not initialised.
   Buffer(Device& device, std::size_t size)
       : memory_(device.allocate(std::max<std::size_t>(size, 1) * sizeof(T))), size_(size) {}
   Buffer(Device& device, const std::vector<T>& values) { assign(device, values); }
@@ -31,7 +32,8 @@ class Buffer {
   std::size_t size_ = 0;
 };
 
-/// A kernels::Matrix with its memory. On the host its rows are columns, so that a chain is a row.
+/// A kernels::Matrix with its memory, zeroed. On the host its rows are columns, so that a chain is
+/// a row.
 class MatrixBuffer {
  public:
   MatrixBuffer() = default;
@@ -41,7 +43,9 @@ class MatrixBuffer {
         rows_(rows),
         chains_(chains),
         stride_(chains + kernels::block_chains),
-        buffer_(device, static_cast<std::size_t>(rows * stride_)) {}
+        buffer_(device, static_cast<std::size_t>(rows * stride_)) {
+    zero();
+  }
 
   kernels::Matrix view() const { return {buffer_.data(), stride_}; }
   long rows() const { return rows_; }

@@ -94,9 +94,7 @@ class CudaDevice final : public Device {
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     void* address = nullptr;
     KILOCHAIN_CUDA(cudaMallocFromPoolAsync(&address, bytes, pool_.get(), queue()));
-    std::shared_ptr<void> memory(address, [on = queue()](void* held) { cudaFreeAsync(held, on); });
-    zero(address, bytes);
-    return memory;
+    return {address, [on = queue()](void* held) { cudaFreeAsync(held, on); }};
   }
 
   void zero(void* memory, std::size_t bytes) override {

@@ -35,7 +35,7 @@ class Device {
   /// The cudaStream_t that all its work is queued on, if it has one.
   virtual void* stream() const { return nullptr; }
 
-  /// Zeroed. The memory must be released before the device is.
+  /// Not initialised. The memory must be released before the device is.
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
   virtual void zero(void* memory, std::size_t bytes) = 0;
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;

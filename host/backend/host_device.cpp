@@ -10,10 +10,8 @@ namespace kilochain {
 std::shared_ptr<void> HostDevice::allocate(std::size_t bytes) {
   // Two cache lines, which are fetched together, so that threads share none.
   static constexpr std::align_val_t alignment{128};
-  std::shared_ptr<void> memory(::operator new(bytes, alignment),
-                               [](void* address) { ::operator delete(address, alignment); });
-  zero(memory.get(), bytes);
-  return memory;
+  return {::operator new(bytes, alignment),
+          [](void* address) { ::operator delete(address, alignment); }};
 }
 
 void HostDevice::zero(void* memory, std::size_t bytes) { std::memset(memory, 0, bytes); }

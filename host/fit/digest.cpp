@@ -84,6 +84,18 @@ void Digest::summarise(model::Interpreter& drawn) {
   for (std::size_t i = 0; i < nodes.size(); ++i) known_[nodes[i]] = parameters_[i].estimate;
 }
 
+std::optional<Estimate> Digest::known(model::Expr value) const {
+  if (const auto found = known_.find(value.id); found != known_.end()) return found->second;
+  if (value->op != model::Op::subtract || constant_value(value.input(0)) != 1) return std::nullopt;
+  // The first of two weights, 1 - w. The quantiles' levels are symmetric.
+  std::optional<Estimate> rest = known(value.input(1));
+  if (!rest) return rest;
+  rest->mean = 1 - rest->mean;
+  std::ranges::reverse(rest->quantiles);
+  for (double& quantile : rest->quantiles) quantile = 1 - quantile;
+  return rest;
+}
+
 std::vector<Component> Digest::components() {
   const model::Distribution& mixture = model_.specification().reported_mixture()->distribution;
   const auto values = component_values(mixture);
@@ -92,9 +104,9 @@ std::vector<Component> Digest::components() {
     const auto moved = [&](const model::Exchange& exchange) {
       return std::ranges::count(exchange.components, label) > 0;
     };
-    const auto known = known_.find(values[label][which].expression.id);
-    if (relabelled_ && known != known_.end() && std::ranges::any_of(model_.exchanges(), moved))
-      return known->second;
+    const std::optional<Estimate> summarised = known(values[label][which].expression);
+    if (relabelled_ && summarised && std::ranges::any_of(model_.exchanges(), moved))
+      return *summarised;
     std::vector<const model::Values*> sources;
     for (const auto& own : values)
       sources.push_back(which < own.size() ? &drawn(own[which].expression) : nullptr);

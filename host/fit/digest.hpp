@@ -26,6 +26,8 @@ class Digest {
 
  private:
   void summarise(model::Interpreter& drawn);
+  /// What `summarise` has already found of a value.
+  std::optional<Estimate> known(model::Expr value) const;
   std::vector<Component> components();
   std::optional<Divisions> divisions(const std::vector<Component>& components);
   /// The indices of `count` draws, evenly through the run and through every chain in turn.

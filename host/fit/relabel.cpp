@@ -60,7 +60,7 @@ std::vector<Lookalikes> lookalikes(const model::TableModel& model, const Distrib
 using Features = std::vector<Eigen::ArrayXXd>;
 
 Features features_of(const Lookalikes& set, const Distribution& mixture, model::Interpreter& drawn,
-                     const model::ParameterValues& values) {
+                     const model::ParameterValues& values, bool first_only) {
   const auto all = component_values(mixture);
   const Distribution& first = mixture.components[set.components[0]];
   std::vector<int> order(all[set.components[0]].size());
@@ -77,6 +77,7 @@ Features features_of(const Lookalikes& set, const Distribution& mixture, model::
     Eigen::ArrayXXd& feature = features.emplace_back(draws, members);
     for (Index m = 0; m < members; ++m) feature.col(m) = drawn(value_of(m).expression, draws, 1);
     if (value_of(0).positive) feature = feature.max(1e-300).log();
+    if (first_only) return features;
   }
   // Regression lines that cross at the mean row differ in their coefficients alone.
   const auto by_row = [](Expr x) { return x->domain != model::whole; };
@@ -100,6 +101,10 @@ class Matcher {
         source_(own_labels(draws_, members_)),
         centre_(std::ssize(features_), members_),
         precision_(centre_) {}
+
+  /// Whether the first feature alone leaves no doubt about any label.
+  bool is_clear_cut() { return sort_by(0) > 6; }
+  const Assignment& source() const { return source_; }
 
   /// [draw][label]: a member of the set.
   Assignment match() {
@@ -214,9 +219,12 @@ Assignment assign_labels(model::TableModel& model, const model::ParameterValues&
   Assignment assignment = own_labels(values[0].rows(), std::ssize(mixture.components));
   model::Interpreter drawn = model.at(values);
   for (const Lookalikes& set : lookalikes(model, mixture)) {
-    Features features = features_of(set, mixture, drawn, values);
-    if (features.empty()) continue;
-    Assignment source = Matcher(std::move(features)).match();
+    Features leading = features_of(set, mixture, drawn, values, true);
+    if (leading.empty()) continue;
+    Matcher quick(std::move(leading));
+    Assignment source = quick.is_clear_cut()
+                            ? quick.source()
+                            : Matcher(features_of(set, mixture, drawn, values, false)).match();
     if (set.exchange == nullptr) source = follow_majority(source);
     for (Index m = 0; m < source.cols(); ++m) {
       assignment.col(set.components[m]) =

@@ -146,8 +146,11 @@ double Sampler::draws_per_iteration() const {
   return jumps_suffice() ? 1 + jumps_per_iteration() : adapting_ ? 2 : 1.0 / thinning_;
 }
 
+/// Jumps accepted at a rate a everywhere have an autocorrelation time of (2 - a) / a. Chains stick
+/// longer in the tails, and allowing for that costs less than diagnosing the draws twice.
 double Sampler::expected_efficiency() const {
-  return jumps_suffice() ? 0.92 * jump_acceptance_ / (2 - jump_acceptance_) : 0.6;
+  const double a = jump_acceptance_;
+  return jumps_suffice() ? 1 / ((2 - a) / a + std::clamp(4.5 * (1 - a) - 0.1, 0.1, 0.55)) : 0.6;
 }
 
 double Sampler::work_per_draw() const {
