@@ -59,35 +59,49 @@ KILOCHAIN_FN Real draw_beta(Real a, Real b, Source& source) {
 }
 
 /// Counts how many of n uniforms lie under p. Their median is a beta, and settles half of them.
+/// The last few are drawn one by one.
 template <class Real, class Source>
 KILOCHAIN_SHARED_FN Real draw_binomial(Real n, Real p, Source& source) {
+  const Real few(24);
   Real count(0);
-  while (any(Real(0) < n)) {
+  while (any(few < n)) {
     const Real rank = floor(Real(0.5) * n) + Real(1);
-    const Real median = draw_beta(rank, fast_max(n + Real(1) - rank, Real(1)), source);
-    const Real over = indicator<Real>(p <= median || n <= Real(0));
-    count += where(over, Real(0), rank);
-    n = where(over, rank - Real(1), n - rank);
-    p = where(over, p / median, (p - median) / (Real(1) - median));
+    const Real median = draw_beta(rank, n + Real(1) - rank, source);
+    const Real under = indicator<Real>(few < n && median < p);
+    const Real over = indicator<Real>(few < n) - under;
+    count += under * rank;
+    n = where(over, rank - Real(1), n - under * rank);
+    p = where(over, p / median, where(under, (p - median) / (Real(1) - median), p));
+  }
+  for (; any(Real(0) < n); n -= Real(1)) {
+    count += less(source.uniform(), p) * less(Real(0), n);
   }
   return count;
 }
 
 /// Counts the arrivals of a unit process before `rate`. The time of arrival m is a gamma, and if
-/// that is too late, the m - 1 before it are uniform.
+/// that is too late, the m - 1 before it are uniform. A short time is left to inversion.
 template <class Real, class Source>
 KILOCHAIN_FN Real draw_poisson(Real rate, Source& source) {
+  const Real brief(32);
   Real count(0);
   Real earlier(0);
   Real share(0);
-  while (any(Real(0) < rate)) {
-    const Real m = fast_max(floor(Real(0.875) * rate), Real(1));
-    const Real time = exp(draw_log_gamma(m, source));
-    const auto overshoots = Real(0) < rate && rate <= time;
-    count += select(time < rate, m, Real(0));
+  while (any(brief < rate)) {
+    const Real m = fast_max(floor(rate - Real(2) * sqrt(rate)), Real(1));
+    const Real time = select(brief < rate, exp(draw_log_gamma(m, source)), Real(0));
+    const auto overshoots = brief < rate && rate <= time;
+    count += select(brief < rate && time < rate, m, Real(0));
     earlier = select(overshoots, m - Real(1), earlier);
     share = select(overshoots, rate / time, share);
-    rate -= time;
+    rate = select(overshoots, Real(0), rate - time);
+  }
+  Real left = source.uniform();
+  Real chance = exp(-rate);
+  for (int k = 1; any(chance < left && Real(0) < chance); ++k) {
+    count += less(chance, left) * less(Real(0), chance);
+    left -= chance;
+    chance *= rate / Real(k);
   }
   return count + draw_binomial(earlier, share, source);
 }

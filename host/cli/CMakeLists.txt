@@ -12,6 +12,7 @@ add_executable(
   histogram_command.cpp
   main.cpp
   mixture_command.cpp
+  reject_command.cpp
   signals.cpp)
 set_target_properties(kilochain_cli PROPERTIES OUTPUT_NAME kilochain)
 target_compile_definitions(kilochain_cli PRIVATE KILOCHAIN_VERSION="${PROJECT_VERSION}")

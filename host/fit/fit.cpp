@@ -36,16 +36,25 @@ Result fit(const Table& table, const ModelText& model, const Options& options) {
 
 Result fit_rows(const Table& table, const ModelText& model, const Options& options,
                 const model::RowChoice& rows, const Likelihood* callers) {
+  Result result;
+  run_as_asked(options, model.machine_code, [&](const OpenDevice& open_device) {
+    result = fit_on(open_device, table, model, options, rows, callers);
+  });
+  return result;
+}
+
+void run_as_asked(const Options& options, const std::string& machine_code,
+                  const std::function<void(const OpenDevice&)>& job) {
   check(options);
   const auto open_device = [&](const std::string& source, double work) {
     const bool gpu =
         options.device == DeviceChoice::cuda || (options.device == DeviceChoice::automatic &&
                                                  work >= least_gpu_work && why_no_cuda().empty());
-    return gpu ? open_cuda(source) : open_cpu(source, model.machine_code);
+    return gpu ? open_cuda(source) : open_cpu(source, machine_code);
   };
   const int cores = tbb::info::default_concurrency();
   tbb::task_arena threads(options.threads > 0 ? std::min(options.threads, cores) : cores);
-  return threads.execute([&] { return fit_on(open_device, table, model, options, rows, callers); });
+  threads.execute([&] { job(open_device); });
 }
 
 }  // namespace kilochain

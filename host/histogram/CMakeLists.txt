@@ -1,5 +1,5 @@
 add_library(kilochain_histogram STATIC axis.cpp bin_score.cpp bin_search.cpp blocks.cpp cells.cpp
-                                       knuth.cpp partition.cpp)
+                                       events.cpp knuth.cpp partition.cpp)
 target_link_libraries(kilochain_histogram PUBLIC kilochain_column kilochain_report
                       PRIVATE Boost::boost TBB::tbb)
 # The loops that count the values under an edge are only vectorised at -O3.

@@ -43,6 +43,14 @@ Axis read_axis(const Table& table, const std::vector<std::size_t>& columns, Hist
   return axis;
 }
 
+std::vector<double> midpoint_edges(const Axis& axis) {
+  const std::vector<Tie>& ties = axis.ties;
+  std::vector<double> edges(ties.size() + 1, axis.sorted.front());
+  for (std::size_t i = 1; i < ties.size(); ++i) edges[i] = (ties[i - 1].value + ties[i].value) / 2;
+  edges.back() = axis.sorted.back();
+  return edges;
+}
+
 void add_rate(Histogram& result, double count, double exposure) {
   result.counts.push_back(static_cast<std::uint64_t>(count));
   result.heights.push_back(count / exposure);

@@ -20,6 +20,9 @@ struct Axis {
 /// and ties of `result`. Throws InputError unless it holds two different values.
 Axis read_axis(const Table& table, const std::vector<std::size_t>& columns, Histogram& result);
 
+/// The extreme values, and the midpoints between neighbours.
+std::vector<double> midpoint_edges(const Axis& axis);
+
 /// Appends a bin that holds `count` events, which were looked for along `exposure` of the axis.
 void add_rate(Histogram& result, double count, double exposure);
 

@@ -5,6 +5,7 @@
 
 #include "host/column/lookup.hpp"
 #include "host/histogram/cells.hpp"
+#include "host/histogram/events.hpp"
 #include "host/stopwatch.hpp"
 #include "kilochain/histogram.hpp"
 
@@ -30,7 +31,14 @@ BlocksKind kind_of(const BlocksColumns& columns) {
   return columns.counts.empty() ? BlocksKind::events : BlocksKind::counts;
 }
 
-void check_penalty(const BlocksOptions& options) {
+void check_options(const BlocksOptions& options, BlocksKind kind) {
+  if (options.resolution && kind != BlocksKind::events) {
+    throw InputError("a resolution applies to events alone");
+  }
+  if (options.resolution && !(*options.resolution >= 0 && *options.resolution <= 1e100)) {
+    throw InputError(
+        fmt::format("the resolution must be from 0 to 1e100, not {}", *options.resolution));
+  }
   if (!(options.p0 > 0 && options.p0 < 1)) {
     throw InputError(fmt::format("p0 must be strictly between 0 and 1, not {}", options.p0));
   }
@@ -40,7 +48,7 @@ void check_penalty(const BlocksOptions& options) {
   }
 }
 
-/// Scargle et al. (2013), equation 21, with the logarithm that its print left out.
+/// Scargle et al. (2013), equation 21, in its corrected form.
 double penalty_for(double p0, std::size_t cells) {
   return 4 - std::log(73.53 * p0) + 0.478 * std::log(static_cast<double>(cells));
 }
@@ -57,6 +65,7 @@ double use_mean_rate_as_unit(std::vector<RateBlock>& cells) {
 /// Fills in the edges, and calls `report(block, first cell, end)` for each block.
 template <class Block, class Report>
 void divide(const Cells<Block>& cells, Blocks& result, Report report) {
+  if (result.p0) result.penalty = penalty_for(*result.p0, cells.data.size());
   const auto starts = histogram::best_partition<Block>(cells.data, result.penalty);
   for (const std::size_t start : starts) result.edges.push_back(cells.edges[start]);
   for (std::size_t k = 0; k + 1 < starts.size(); ++k) {
@@ -86,20 +95,20 @@ void divide_levels(const Cells<LevelBlock>& cells, const Axis& axis, Blocks& res
 
 Blocks blocks(const Table& table, const BlocksColumns& columns, const BlocksOptions& options) {
   const Stopwatch stopwatch;
-  check_penalty(options);
   Blocks result;
   result.kind = kind_of(columns);
+  check_options(options, result.kind);
   std::vector<std::size_t> used{column_named(table, columns.column)};
   for (const std::string& name : {columns.counts, columns.width, columns.values, columns.error}) {
     if (!name.empty()) used.push_back(column_named(table, name));
   }
   if (used.size() > 1) result.measured = table.columns()[used[1]].name();
   const Axis axis = histogram::read_axis(table, used, result);
-  result.penalty = options.penalty.value_or(penalty_for(options.p0, axis.ties.size()));
+  result.penalty = options.penalty.value_or(0);
   if (!options.penalty) result.p0 = options.p0;
 
   if (result.kind == BlocksKind::events) {
-    divide_rates(histogram::event_cells(axis, result), result);
+    divide_rates(histogram::event_cells(axis, options.resolution, result), result);
   } else if (result.kind == BlocksKind::counts) {
     const auto widths = used.size() > 2 ? std::optional(used[2]) : std::nullopt;
     divide_rates(histogram::count_cells(table, used[0], used[1], widths, axis, result), result);

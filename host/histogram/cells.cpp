@@ -17,15 +17,6 @@ constexpr double spacing_tolerance = 0.1;
 /// Beyond this many events, rounding moves a log likelihood by more than about 0.01.
 constexpr double most_events = 1e13;
 
-/// The extreme values, and the midpoints between neighbours.
-std::vector<double> midpoint_edges(const Axis& axis) {
-  const std::vector<Tie>& ties = axis.ties;
-  std::vector<double> edges(ties.size() + 1, axis.sorted.front());
-  for (std::size_t i = 1; i < ties.size(); ++i) edges[i] = (ties[i - 1].value + ties[i].value) / 2;
-  edges.back() = axis.sorted.back();
-  return edges;
-}
-
 /// Calls `visit(cell, row)` for each used row.
 template <class Visit>
 void for_each_row(const Column& places, const Axis& axis, const Rows& rows, Visit visit) {
@@ -80,27 +71,6 @@ double common_width(const std::vector<Tie>& centres, Histogram& result) {
 }
 
 }  // namespace
-
-Cells<RateBlock> event_cells(const Axis& axis, Histogram& result) {
-  const std::vector<Tie>& ties = axis.ties;
-  Cells<RateBlock> cells{.data = {}, .edges = midpoint_edges(axis)};
-  if (result.tied > 0) {
-    const double step = find_rounding(ties, false).step;
-    cells.edges.front() -= std::min(step, ties[1].value - ties[0].value) / 2;
-    cells.edges.back() += std::min(step, ties.back().value - ties.rbegin()[1].value) / 2;
-    if (step > least_gap(ties)) {
-      result.warnings.push_back(fmt::format(
-          "Many values of '{}' are heaped on a grid of about {:.3g}, and others are finer. Blocks "
-          "narrower than that show the rounding; round all the values alike to avoid them.",
-          result.column, step));
-    }
-  }
-  cells.data.reserve(ties.size());
-  for (std::size_t i = 0; i < ties.size(); ++i) {
-    cells.data.push_back({static_cast<double>(ties[i].rows), cells.edges[i + 1] - cells.edges[i]});
-  }
-  return cells;
-}
 
 Cells<RateBlock> count_cells(const Table& table, std::size_t centres, std::size_t counts,
                              std::optional<std::size_t> widths, const Axis& axis,

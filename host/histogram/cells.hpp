@@ -16,10 +16,6 @@ struct Cells {
   std::vector<double> edges;  ///< one more
 };
 
-/// A cell reaches halfway to its neighbours. The ends are the extreme values, unless there are
-/// ties. Then the values are rounded, and stand for half a step more on either side.
-Cells<RateBlock> event_cells(const Axis& axis, Histogram& result);
-
 /// A cell's exposure is its bins' width, so gaps between bins count as not observed.
 Cells<RateBlock> count_cells(const Table& table, std::size_t centres, std::size_t counts,
                              std::optional<std::size_t> widths, const Axis& axis,

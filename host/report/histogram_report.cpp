@@ -91,7 +91,8 @@ std::string blocks_json(const Blocks& result) {
   return histogram_json(result, {{"kind", blocks_kind_names[static_cast<int>(result.kind)]},
                                  {"blocks", result.counts.size()},
                                  {"penalty", result.penalty},
-                                 {"p0", result.p0 ? Json(*result.p0) : Json()}});
+                                 {"p0", result.p0 ? Json(*result.p0) : Json()},
+                                 {"resolution", result.resolution}});
 }
 
 std::string knuth_json(const KnuthBins& result) {

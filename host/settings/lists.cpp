@@ -1,6 +1,7 @@
 #include "host/settings/lists.hpp"
 
 #include <array>
+#include <cmath>
 #include <limits>
 
 #include "host/io/cell.hpp"
@@ -39,6 +40,20 @@ Setting column_setting(std::string name, std::string& column, std::string help) 
 
 Setting threads_setting(int& threads) {
   return number_setting("threads", threads, 1, 4096, "CPU threads (default: every core)");
+}
+
+/// A whole number, which may be written as 1e6.
+Setting tries_setting(std::uint64_t& tries) {
+  const auto read = [&tries](std::string_view text) {
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc() || end != text.end() || value != std::floor(value) || value < 1 ||
+        value > max_rejection_tries) {
+      throw takes(fmt::format("a whole number from 1 to {}", max_rejection_tries), text);
+    }
+    tries = static_cast<std::uint64_t>(value);
+  };
+  return {"tries", "N", fmt::format("Draws from the proposal (default {})", tries), read};
 }
 
 }  // namespace
@@ -115,7 +130,10 @@ Settings blocks_settings(BlocksColumns& columns, BlocksOptions& options) {
                          fmt::format("The chance of a false change (default {})", options.p0)),
           number_setting<std::optional<double>, double>(
               "penalty", options.penalty, 0, 1e12,
-              "What a block costs in log likelihood, instead of --p0")};
+              "What a block costs in log likelihood, instead of --p0"),
+          number_setting<std::optional<double>, double>(
+              "resolution", options.resolution, 0, 1e100,
+              "Round events to this step (default: that of any heaps; 0 for none)")};
 }
 
 Settings knuth_settings(std::string& column, KnuthOptions& options) {
@@ -123,6 +141,19 @@ Settings knuth_settings(std::string& column, KnuthOptions& options) {
           flag_setting("exhaustive", options.exhaustive,
                        "Try every count, in time that grows as the square of the rows"),
           threads_setting(options.threads)};
+}
+
+Settings reject_settings(RejectRequest& request, Options& options) {
+  return Settings{
+             mandatory(text_setting("target", request.target, "TEXT", "The distribution wanted")),
+             mandatory(text_setting("proposal", request.proposal, "TEXT", "The one to try")),
+             number_setting<std::optional<double>, double>(
+                 "bound", request.bound, 1, 1e15,
+                 "On the target's density over the proposal's (default: the least valid)"),
+             tries_setting(request.tries),
+             number_setting("keep", request.keep, 0, 1'000'000'000,
+                            fmt::format("The most draws to save (default {})", request.keep))} +
+         run_settings(options.seed, options.device, options.threads);
 }
 
 }  // namespace kilochain

@@ -5,6 +5,7 @@
 #include "kilochain/compare.hpp"
 #include "kilochain/histogram.hpp"
 #include "kilochain/mixture.hpp"
+#include "kilochain/reject.hpp"
 #include "kilochain/report.hpp"
 
 namespace kilochain {
@@ -25,5 +26,8 @@ Settings mixture_settings(MixtureRequest& request);
 
 Settings blocks_settings(BlocksColumns& columns, BlocksOptions& options);
 Settings knuth_settings(std::string& column, KnuthOptions& options);
+
+/// Those of `run_settings` too.
+Settings reject_settings(RejectRequest& request, Options& options);
 
 }  // namespace kilochain

@@ -58,6 +58,9 @@ struct BlocksData {
 struct BlocksOptions {
   double p0 = 0.05;                 ///< the chance of finding a change where there is none
   std::optional<double> penalty{};  ///< what a block costs in log likelihood; overrides p0
+  /// Events are rounded to this step first; 0 takes them as they are. By default it is the step of
+  /// any grid on which many are heaped.
+  std::optional<double> resolution{};
 };
 
 struct Blocks : Histogram {
@@ -65,6 +68,7 @@ struct Blocks : Histogram {
   std::string measured;  ///< the name of the counts or the measurements, if any
   double penalty = 0;
   std::optional<double> p0;  ///< unless the penalty was given
+  double resolution = 0;     ///< the step to which events were rounded, if they were
 };
 
 /// The best division into blocks of constant rate or level (Scargle et al. 2013).

@@ -11,6 +11,8 @@
 
 namespace kilochain {
 
+inline constexpr std::uint64_t max_rejection_tries = 10'000'000'000'000;
+
 struct RejectRequest {
   std::string target;    ///< as in "beta(4, 1)"
   std::string proposal;  ///< as in "uniform(0, 1)"
