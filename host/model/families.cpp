@@ -1,8 +1,6 @@
 #include "host/model/families.hpp"
 
 #include <algorithm>
-#include <boost/random/binomial_distribution.hpp>
-#include <boost/random/poisson_distribution.hpp>
 #include <cmath>
 #include <numbers>
 
@@ -10,6 +8,7 @@ namespace kilochain::model {
 namespace {
 
 using Arguments = std::span<const Expr>;
+using kernels::Law;
 using Numbers = std::span<const double>;
 using std::numbers::pi;
 
@@ -67,20 +66,19 @@ Expr successes(Expr x, Expr n, Expr p) {
   return x * t - n * std::numbers::ln2 * bits;
 }
 
-double draw_cauchy(RandomEngine& random) { return std::tan(pi * (random.uniform() - 0.5)); }
-double draw_exponential(RandomEngine& random) { return -std::log(random.uniform()); }
-
-/// Beyond a rate of 10^12 the skewness is under 10^-6, and the exact method runs out of digits.
-double draw_poisson(double rate, RandomEngine& random) {
-  if (!(rate > 0)) return rate == 0 ? 0 : std::nan("");
-  if (rate > 1e12) return std::round(rate + std::sqrt(rate) * random.normal());
-  return static_cast<double>(boost::random::poisson_distribution<std::int64_t>(rate)(random));
-}
-
-double draw_binomial(double n, double p, RandomEngine& random) {
-  if (!(n >= 0 && n <= 0x1p53 && p >= 0 && p <= 1)) return std::nan("");
-  using Binomial = boost::random::binomial_distribution<std::int64_t>;
-  return static_cast<double>(Binomial(static_cast<std::int64_t>(n), p)(random));
+/// Whether the arguments on which a draw loops or branches are within their ranges.
+bool can_draw(Law law, Numbers a) {
+  const auto is_chance = [](double p) { return p >= 0 && p <= 1; };
+  switch (law) {
+    case Law::student_t:
+    case Law::gamma:
+    case Law::inverse_gamma: return a[0] > 0;
+    case Law::beta: return a[0] > 0 && a[1] > 0;
+    case Law::bernoulli: return is_chance(a[0]);
+    case Law::binomial: return a[0] >= 0 && std::isfinite(a[0]) && is_chance(a[1]);
+    case Law::poisson: return a[0] >= 0 && std::isfinite(a[0]);
+    default: return true;
+  }
 }
 
 std::vector<Family> location_scale_families() {
@@ -91,14 +89,14 @@ std::vector<Family> location_scale_families() {
        .arguments = {{"mean", Range::real}, {"sd", Range::positive}},
        .support = Range::real,
        .log_density = [](Expr x, Arguments a, double unit) { return normal(x, a[0], a[1], unit); },
-       .draw = [](Numbers a, RandomEngine& r) { return a[0] + a[1] * r.normal(); },
+       .law = Law::normal,
        .location = 0,
        .scale = 1},
       {.name = "cauchy",
        .arguments = {location, scale},
        .support = Range::real,
        .log_density = [](Expr x, Arguments a, double unit) { return cauchy(x, a[0], a[1], unit); },
-       .draw = [](Numbers a, RandomEngine& r) { return a[0] + a[1] * draw_cauchy(r); },
+       .law = Law::cauchy,
        .location = 0,
        .scale = 1,
        .weighted_density =
@@ -110,12 +108,7 @@ std::vector<Family> location_scale_families() {
        .arguments = {{"dof", Range::positive}, location, scale},
        .support = Range::real,
        .log_density = student_t,
-       .draw =
-           [](Numbers a, RandomEngine& r) {
-             const double stretch =
-                 std::sqrt(a[0] / 2) * std::exp(-draw_log_gamma(a[0] / 2, r) / 2);
-             return a[1] + a[2] * stretch * r.normal();
-           },
+       .law = Law::student_t,
        .location = 1,
        .scale = 2},
       {.name = "laplace",
@@ -124,18 +117,14 @@ std::vector<Family> location_scale_families() {
        .log_density = [](Expr x, Arguments a, double unit) -> LogDensity {
          return {-log(a[1]) - std::numbers::ln2, -fabs(standardise(x, a[0], a[1], unit))};
        },
-       .draw =
-           [](Numbers a, RandomEngine& r) {
-             const double up = draw_exponential(r);
-             return a[0] + a[1] * (up - draw_exponential(r));
-           },
+       .law = Law::laplace,
        .location = 0,
        .scale = 1},
       {.name = "lognormal",
        .arguments = {{"mean_of_log", Range::real}, {"sd_of_log", Range::positive}},
        .support = Range::positive,
        .log_density = lognormal,
-       .draw = [](Numbers a, RandomEngine& r) { return std::exp(a[0] + a[1] * r.normal()); },
+       .law = Law::lognormal,
        .location = 0,
        .scale = 1,
        .of_logarithm = true},
@@ -153,33 +142,33 @@ std::vector<Family> positive_families() {
        [](Expr x, Arguments a, double unit) {
          return doubled(normal(x, x.constant(0), a[0], unit));
        },
-       [](Numbers a, RandomEngine& r) { return a[0] * std::abs(r.normal()); }},
+       Law::half_normal},
       {"half_cauchy",
        {scale},
        Range::not_negative,
        [](Expr x, Arguments a, double unit) {
          return doubled(cauchy(x, x.constant(0), a[0], unit));
        },
-       [](Numbers a, RandomEngine& r) { return a[0] * std::abs(draw_cauchy(r)); }},
+       Law::half_cauchy},
       {"exponential",
        {rate},
        Range::not_negative,
        [](Expr x, Arguments a, double unit) -> LogDensity { return {log(a[0]), -unit * a[0] * x}; },
-       [](Numbers a, RandomEngine& r) { return draw_exponential(r) / a[0]; }},
+       Law::exponential},
       {"rayleigh",
        {scale},
        Range::positive,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {log(x) - 2 * log(a[0]), -square(x * (std::sqrt(unit / 2) / a[0]))};
        },
-       [](Numbers a, RandomEngine& r) { return a[0] * std::sqrt(2 * draw_exponential(r)); }},
+       Law::rayleigh},
       {"gamma",
        {shape, rate},
        Range::positive,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {a[0] * log(a[1]) - lgamma(a[0]), unit * (a[0] - 1) * log(x) - unit * a[1] * x};
        },
-       [](Numbers a, RandomEngine& r) { return std::exp(draw_log_gamma(a[0], r)) / a[1]; }},
+       Law::gamma},
       {"inverse_gamma",
        {shape, scale},
        Range::positive,
@@ -187,7 +176,7 @@ std::vector<Family> positive_families() {
          return {a[0] * log(a[1]) - lgamma(a[0]),
                  -unit * (a[0] + 1) * log(x) - unit * a[1] * (1 / x)};
        },
-       [](Numbers a, RandomEngine& r) { return a[1] * std::exp(-draw_log_gamma(a[0], r)); }},
+       Law::inverse_gamma},
   };
 }
 
@@ -198,24 +187,19 @@ std::vector<Family> bounded_families() {
        {{"a", Range::positive}, {"b", Range::positive}},
        Range::open_unit,
        beta,
-       [](Numbers a, RandomEngine& r) {
-         const double first = draw_log_gamma(a[0], r);
-         return 1 / (1 + std::exp(draw_log_gamma(a[1], r) - first));
-       }},
+       Law::beta},
       {"uniform",
        {{"low", Range::real}, high},
        Range::between,
        [](Expr x, Arguments a, double) -> LogDensity { return {-log(a[1] - a[0]), x.constant(0)}; },
-       [](Numbers a, RandomEngine& r) { return a[0] + (a[1] - a[0]) * r.uniform(); }},
+       Law::uniform},
       {"log_uniform",
        {{"low", Range::positive}, high},
        Range::log_between,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {-log(log(a[1]) - log(a[0])), -unit * log(x)};
        },
-       [](Numbers a, RandomEngine& r) {
-         return std::exp(std::lerp(std::log(a[0]), std::log(a[1]), r.uniform()));
-       }},
+       Law::log_uniform},
   };
 }
 
@@ -228,7 +212,7 @@ std::vector<Family> discrete_families() {
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {x.constant(0), unit * successes(x, x.constant(1), a[0])};
        },
-       [](Numbers a, RandomEngine& r) { return draw_binomial(1, a[0], r); }},
+       Law::bernoulli},
       {"binomial",
        {{"n", Range::count}, p},
        Range::count_to_first,
@@ -236,14 +220,14 @@ std::vector<Family> discrete_families() {
          return {lgamma(a[0] + 1) - lgamma(x + 1) - lgamma(a[0] - x + 1),
                  unit * successes(x, a[0], a[1])};
        },
-       [](Numbers a, RandomEngine& r) { return draw_binomial(a[0], a[1], r); }},
+       Law::binomial},
       {"poisson",
        {{"rate", Range::not_negative}},
        Range::count,
        [](Expr x, Arguments a, double unit) -> LogDensity {
          return {-lgamma(x + 1), unit * (guarded_multiply(x, log(a[0])) - a[0])};
        },
-       [](Numbers a, RandomEngine& r) { return draw_poisson(a[0], r); }},
+       Law::poisson},
   };
 }
 
@@ -302,11 +286,14 @@ std::string_view describe(Range range) {
   return "";
 }
 
-/// gamma(a) = gamma(a + 1) * uniform^(1/a).
+double Family::draw(Numbers numbers, RandomEngine& random) const {
+  if (!can_draw(law, numbers)) return std::nan("");
+  const auto number = [&](std::size_t i) { return i < arguments.size() ? numbers[i] : 0; };
+  return kernels::draw(law, number(0), number(1), number(2), random);
+}
+
 double draw_log_gamma(double shape, RandomEngine& random) {
-  if (!(shape > 0 && std::isfinite(shape))) return std::nan("");
-  const double larger = std::gamma_distribution<double>(shape + 1)(random);
-  return std::log(larger) + std::log(random.uniform()) / shape;
+  return shape > 0 ? kernels::draw_log_gamma(shape, random) : std::nan("");
 }
 
 }  // namespace kilochain::model

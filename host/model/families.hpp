@@ -8,6 +8,7 @@
 
 #include "host/model/graph.hpp"
 #include "host/random.hpp"
+#include "kernels/draws.hpp"
 
 namespace kilochain::model {
 
@@ -43,13 +44,15 @@ struct Family {
   std::vector<Argument> arguments;
   Range support;
   LogDensity (*log_density)(Expr x, std::span<const Expr> arguments, double unit);
-  /// NaN if the first argument is.
-  double (*draw)(std::span<const double> arguments, RandomEngine& random);
+  kernels::Law law;
   int location = -1;          ///< the argument that shifts the distribution, if any
   int scale = -1;             ///< the argument that stretches it, if any
   bool of_logarithm = false;  ///< whether those two describe log(x)
   /// weight * density, where that is cheaper than its logarithm.
   Expr (*weighted_density)(Expr x, std::span<const Expr> arguments, Expr weight) = nullptr;
+
+  /// NaN if the first argument is.
+  double draw(std::span<const double> numbers, RandomEngine& random) const;
 };
 
 const std::vector<Family>& families();
