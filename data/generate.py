@@ -1,5 +1,6 @@
-"""Writes the three simulated example tables beside this file."""
+"""Writes the simulated example tables beside this file."""
 
+import math
 import random
 from pathlib import Path
 
@@ -28,8 +29,40 @@ def laboratories(rng: random.Random) -> list[str]:
     return lines
 
 
+def rod(rng: random.Random) -> list[str]:
+    """Fifteen careful measurements of one length."""
+    return ["length", *(f"{rng.gauss(42.137, 0.006):.4f}" for _ in range(15))]
+
+
+def cauchy_draw(rng: random.Random, centre: float, width: float) -> float:
+    return centre + width * math.tan(math.pi * (rng.random() - 0.5))
+
+
+def cauchy(rng: random.Random) -> list[str]:
+    """Fifty values with heavy tails."""
+    return ["x", *(f"{cauchy_draw(rng, 0, 2):.4f}" for _ in range(50))]
+
+
+def peaks(rng: random.Random) -> list[str]:
+    """Five Cauchy peaks of unlike widths, seen through a window."""
+    shapes = [(3, 1.2), (6, 0.4), (8.5, 0.08), (11, 0.6), (15, 1.0)]
+    values: list[float] = []
+    while len(values) < 5000:
+        [(centre, width)] = rng.choices(shapes, weights=[0.15, 0.4, 0.1, 0.25, 0.1])
+        if -5 < (value := cauchy_draw(rng, centre, width)) < 25:
+            values.append(value)
+    return ["x", *(f"{value:.5f}" for value in values)]
+
+
+def two_normals(rng: random.Random) -> list[str]:
+    """A narrow group that overlaps a broad one."""
+    values = [rng.gauss(1, 1) if rng.random() < 0.4 else rng.gauss(0, 0.3) for _ in range(200)]
+    return ["x", *(f"{value:.4f}" for value in values)]
+
+
 def main() -> None:
-    for seed, table in enumerate([pendulum, spring, laboratories], start=1):
+    tables = [pendulum, spring, laboratories, rod, cauchy, peaks, two_normals]
+    for seed, table in enumerate(tables, start=1):
         lines = table(random.Random(seed))
         Path(__file__).with_name(f"{table.__name__}.csv").write_text("\n".join(lines) + "\n")
 

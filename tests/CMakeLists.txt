@@ -9,6 +9,6 @@ function(kilochain_test name)
 endfunction()
 
 foreach(part support io language diagnostics model backend inference fit predict compare mixture
-             histogram reject report cli interfaces python)
+             histogram reject report plot cli interfaces python)
   add_subdirectory(${part})
 endforeach()

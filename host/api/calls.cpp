@@ -14,32 +14,21 @@ class Output {
  public:
   Output(const Keywords& keywords, const Settings& others) {
     Destination destination;
-    apply_keywords(keywords, others + output_settings(destination));
+    apply_keywords(keywords,
+                   others + output_settings(destination) + page_settings(destination.page));
     if (!destination.folder.empty()) folder_.emplace(folder_of(destination));
   }
 
   bool wanted() const { return folder_.has_value(); }
 
-  template <class Write>
-  Outcome writing(Outcome outcome, const Write& write) const {
+  template <class... Arguments>
+  Outcome saving(Outcome outcome, const Arguments&... arguments) const {
     try {
-      if (folder_) write(*folder_);
+      if (folder_) save(*folder_, arguments...);
     } catch (const std::exception& error) {
       outcome.unsaved = error.what();
     }
     return outcome;
-  }
-
-  template <class... Arguments>
-  Outcome saving(Outcome outcome, const Arguments&... arguments) const {
-    return writing(std::move(outcome),
-                   [&](const OutputFolder& folder) { save(folder, arguments...); });
-  }
-
-  Outcome saving_summary(const Outcome& outcome) const {
-    return writing(outcome, [&](const OutputFolder& folder) {
-      folder.write({text_file("summary.json", outcome.json())});
-    });
   }
 
  private:
@@ -146,7 +135,7 @@ Outcome blocks(const SharedTable& table, const Request& request) {
   BlocksOptions options;
   const Output output(request.keywords, blocks_settings(columns, options));
   const auto bins = share(kilochain::blocks(*table, columns, options));
-  return output.saving_summary(outcome_of_bins(bins, blocks_json, blocks_text));
+  return output.saving(outcome_of_bins(bins, blocks_json, blocks_text), *bins, *table, columns);
 }
 
 Outcome knuth(const SharedTable& table, const Request& request) {
@@ -156,7 +145,7 @@ Outcome knuth(const SharedTable& table, const Request& request) {
   const auto bins = share(kilochain::knuth(*table, column, options));
   Outcome outcome = outcome_of_bins(bins, knuth_json, knuth_text);
   outcome.trustworthy = bins->complete;
-  return output.saving_summary(outcome);
+  return output.saving(outcome, *bins, *table);
 }
 
 }  // namespace kilochain::calls

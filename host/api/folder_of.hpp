@@ -8,7 +8,8 @@ namespace kilochain {
 
 /// Throws InputError unless the files could be written.
 inline OutputFolder folder_of(const Destination& destination) {
-  return {destination.folder, destination.overwrite ? Existing::replace : Existing::keep};
+  return {destination.folder, destination.overwrite ? Existing::replace : Existing::keep,
+          destination.page};
 }
 
 }  // namespace kilochain

@@ -13,6 +13,7 @@ add_executable(
   main.cpp
   mixture_command.cpp
   reject_command.cpp
+  report_command.cpp
   signals.cpp)
 set_target_properties(kilochain_cli PROPERTIES OUTPUT_NAME kilochain)
 target_compile_definitions(kilochain_cli PRIVATE KILOCHAIN_VERSION="${PROJECT_VERSION}")

@@ -26,6 +26,7 @@ Command add_mixture_command(CLI::App& program);
 Command add_blocks_command(CLI::App& program);
 Command add_knuth_command(CLI::App& program);
 Command add_reject_command(CLI::App& program);
+Command add_report_command(CLI::App& program);
 Command add_compile_command(CLI::App& program);
 
 }  // namespace kilochain::cli

@@ -18,13 +18,16 @@ void print(const Report& report, bool json) {
 
 /// Runs `step` and reports its failure, so that a long fit is not lost with one of its outputs.
 template <class Step>
-bool succeeds(Step step) {
+Status attempt(Step step) {
   try {
     step();
-    return true;
+    return Status::done;
+  } catch (const InputError& error) {
+    print_message("error", error.what());
+    return Status::bad_input;
   } catch (const std::exception& error) {
     print_message("error", error.what());
-    return false;
+    return Status::failed;
   }
 }
 
@@ -35,9 +38,10 @@ Delivery::Delivery(const OutputArguments& arguments) : json_(arguments.json) {
 }
 
 Status Delivery::deliver(const Report& report) const {
-  const bool printed = succeeds([&] { print(report, json_); });
-  const bool saved = !folder_ || succeeds([&] { report.save(*folder_); });
-  if (!printed || !saved) return Status::failed;
+  const Status printed = attempt([&] { print(report, json_); });
+  const Status saved = folder_ ? attempt([&] { report.save(*folder_); }) : Status::done;
+  if (printed != Status::done) return printed;
+  if (saved != Status::done) return saved;
   if (report.interrupted) return Status::interrupted;
   return report.trustworthy ? Status::done : Status::not_converged;
 }

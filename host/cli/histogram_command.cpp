@@ -5,6 +5,7 @@
 #include "host/cli/arguments.hpp"
 #include "host/cli/command.hpp"
 #include "host/cli/delivery.hpp"
+#include "host/save/save.hpp"
 #include "kilochain/histogram.hpp"
 
 namespace kilochain::cli {
@@ -34,12 +35,11 @@ Status run_blocks(const BlocksArguments& arguments) {
   const Delivery delivery(arguments);
   const Table table = read_table(arguments.data, arguments.reading);
   const Blocks result = blocks(table, arguments.columns, arguments.options);
-  const std::string json = blocks_json(result);
   return delivery.deliver({.text = blocks_text(result),
-                           .json = json,
+                           .json = blocks_json(result),
                            .warnings = result.warnings,
                            .save = [&](const OutputFolder& folder) {
-                             folder.write({text_file("summary.json", json)});
+                             save(folder, result, table, arguments.columns);
                            }});
 }
 
@@ -47,13 +47,11 @@ Status run_knuth(const KnuthArguments& arguments) {
   const Delivery delivery(arguments);
   const Table table = read_table(arguments.data, arguments.reading);
   const KnuthBins result = knuth(table, arguments.column, arguments.options);
-  const std::string json = knuth_json(result);
-  return delivery.deliver(
-      {.text = knuth_text(result),
-       .json = json,
-       .warnings = result.warnings,
-       .save = [&](const OutputFolder& folder) { folder.write({text_file("summary.json", json)}); },
-       .trustworthy = result.complete});
+  return delivery.deliver({.text = knuth_text(result),
+                           .json = knuth_json(result),
+                           .warnings = result.warnings,
+                           .save = [&](const OutputFolder& folder) { save(folder, result, table); },
+                           .trustworthy = result.complete});
 }
 
 }  // namespace

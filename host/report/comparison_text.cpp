@@ -79,7 +79,9 @@ std::string sequence_section(const Comparison& comparison) {
                      ending);
 }
 
-std::string verdict_section(const Comparison& comparison) {
+}  // namespace
+
+std::string comparison_verdict(const Comparison& comparison) {
   if (!comparison.resolved)
     return "UNRESOLVED: not every model has an evidence to rely on, so none is named the best.\n";
   return fmt::format(
@@ -89,13 +91,11 @@ std::string verdict_section(const Comparison& comparison) {
       fixed(comparison.log_odds, 3), comparison.verdict);
 }
 
-}  // namespace
-
 std::string comparison_text(const Comparison& comparison, const Table& table) {
   std::string text = rows_section(comparison.rows, table);
   for (const std::string& section :
        {models_section(comparison), jacobians_section(comparison), sequence_section(comparison),
-        warnings_section(comparison.warnings), verdict_section(comparison)}) {
+        warnings_section(comparison.warnings), comparison_verdict(comparison)}) {
     if (!section.empty()) text.append("\n").append(section);
   }
   return text;

@@ -22,23 +22,23 @@ std::string counts_section(const MixtureChoice& choice) {
   return lay_out(grid, "<");
 }
 
-std::string verdict(const MixtureChoice& choice) {
-  const std::string best = counted(choice.fits[choice.best].components, "component");
-  if (choice.interrupted) return fmt::format("Interrupted: the fit above has {}.\n", best);
-  if (!choice.trustworthy) {
-    return fmt::format("UNRESOLVED: the fit above has {}, but do not rely on that count.\n", best);
-  }
-  return fmt::format("The evidence favours {}, which is the fit above.\n", best);
-}
-
 }  // namespace
+
+std::string mixture_verdict(const MixtureChoice& choice) {
+  const std::string best = counted(choice.fits[choice.best].components, "component");
+  if (choice.interrupted) return fmt::format("Interrupted: the fit shown has {}.\n", best);
+  if (!choice.trustworthy) {
+    return fmt::format("UNRESOLVED: the fit shown has {}, but do not rely on that count.\n", best);
+  }
+  return fmt::format("The evidence favours {}, which is the fit shown.\n", best);
+}
 
 std::string mixture_text(const MixtureChoice& choice, const Table& table) {
   const bool compared = choice.fits.size() > 1 || choice.interrupted;
   std::string text = summary_text(choice.fits[choice.best].result, table);
   if (compared) text += '\n' + counts_section(choice);
   if (!choice.warnings.empty()) text += '\n' + warnings_section(choice.warnings);
-  return compared ? text + '\n' + verdict(choice) : text;
+  return compared ? text + '\n' + mixture_verdict(choice) : text;
 }
 
 std::string mixture_json(const MixtureChoice& choice) {

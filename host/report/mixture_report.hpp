@@ -11,6 +11,9 @@ namespace kilochain {
 /// The best fit's summary, then the evidence of each count and the verdict on the choice.
 std::string mixture_text(const MixtureChoice& choice, const Table& table);
 
+/// Its last line, where counts were compared: which is favoured.
+std::string mixture_verdict(const MixtureChoice& choice);
+
 /// {"best", "fits", ...}, by the rules of summary_json.
 std::string mixture_json(const MixtureChoice& choice);
 

@@ -13,16 +13,16 @@ namespace kilochain {
 
 std::string reject_text(const Rejection& result) {
   const auto accepted = static_cast<double>(result.accepted);
-  Grid grid{{"target", printable(result.target)},
-            {"proposal", printable(result.proposal)},
-            {"bound", result.bound > result.least_bound
-                          ? fmt::format("{} (the least valid is {})", result.bound,
-                                        result.least_bound)
-                          : fmt::format("{}, the least valid", result.bound)},
-            {"accepted",
-             fmt::format("{} of {} tries: {:.4g}%, against {:.4g}% expected",
-                         with_commas(result.accepted), with_commas(result.tries),
-                         100 * accepted / static_cast<double>(result.tries), 100 / result.bound)}};
+  Grid grid{
+      {"target", printable(result.target)},
+      {"proposal", printable(result.proposal)},
+      {"bound", result.bound > result.least_bound
+                    ? fmt::format("{} (the least valid is {})", result.bound, result.least_bound)
+                    : fmt::format("{}, the least valid", result.bound)},
+      {"accepted",
+       fmt::format("{} of {} tries: {:.4g}%, against {:.4g}% expected",
+                   with_commas(result.accepted), with_commas(result.tries),
+                   100 * accepted / static_cast<double>(result.tries), 100 / result.bound)}};
   if (result.accepted > 1) {
     const double error = result.sd / std::sqrt(accepted);
     grid.push_back({"mean", with_error(result.mean, error)});

@@ -153,19 +153,6 @@ std::string loo_section(const std::optional<Loo>& loo, const Table& table) {
   return text;
 }
 
-std::string verdict(const Result& result) {
-  if (result.interrupted) return "Interrupted: the draws are real, but the run is incomplete.";
-  if (!result.converged) return "NOT CONVERGED: do not rely on these numbers.";
-  double least = std::numeric_limits<double>::quiet_NaN();
-  for (const Parameter& parameter : result.parameters) {
-    if (!parameter.derived) least = std::fmin(least, parameter.diagnostics.ess_bulk);
-  }
-  if (std::isnan(least)) return "Converged.";
-  return fmt::format(
-      "Converged: the chains agree, with at least {} effective draws of each parameter.",
-      ess_text(least));
-}
-
 std::string duration(double seconds) {
   if (seconds < 1) return fmt::format("{:.{}f} ms", 1000 * seconds, seconds < 0.01 ? 1 : 0);
   return fmt::format("{:.1f} s", seconds);
@@ -177,10 +164,23 @@ std::string closing_section(const Result& result) {
                      counted(run.chains, "chain"), counted(run.draws_per_chain, "draw"), run.device,
                      run.seed, counted(run.divergences, "divergence"),
                      duration(result.seconds.inference), duration(result.seconds.compile),
-                     verdict(result));
+                     fit_verdict(result));
 }
 
 }  // namespace
+
+std::string fit_verdict(const Result& result) {
+  if (result.interrupted) return "Interrupted: the draws are real, but the run is incomplete.";
+  if (!result.converged) return "NOT CONVERGED: do not rely on these numbers.";
+  double least = std::numeric_limits<double>::quiet_NaN();
+  for (const Parameter& parameter : result.parameters) {
+    if (!parameter.derived) least = std::fmin(least, parameter.diagnostics.ess_bulk);
+  }
+  if (std::isnan(least)) return "Converged.";
+  return fmt::format(
+      "Converged: the chains agree, with at least {} effective draws of each parameter.",
+      ess_text(least));
+}
 
 std::string rows_section(const Rows& rows, const Table& table) {
   std::string text =

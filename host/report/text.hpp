@@ -12,6 +12,9 @@ namespace kilochain {
 /// Rows, parameters, components, modes, warnings and a verdict. Ends with a newline.
 std::string summary_text(const Result& result, const Table& table);
 
+/// Its last sentence: whether to rely on the numbers.
+std::string fit_verdict(const Result& result);
+
 /// Two of its sections, which other summaries share.
 std::string rows_section(const Rows& rows, const Table& table);
 std::string warnings_section(const std::vector<std::string>& warnings);

@@ -3,11 +3,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <fstream>
 #include <list>
-#include <string_view>
 #include <system_error>
 #include <utility>
 
+#include "host/page/page.hpp"
 #include "kilochain/error.hpp"
 
 namespace kilochain {
@@ -15,8 +17,25 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view summary_name = "summary.json";
-constexpr std::string_view rows_name = "rows.csv";
+/// Of every kind of run.
+std::vector<std::string> file_names() {
+  std::vector<std::string> names{summary_name, rows_name, posterior_name, record_name,
+                                 page::html_name};
+  for (const std::string_view figure : page::figure_names) names.push_back(page::svg_name(figure));
+  return names;
+}
+
+/// Those that the folder's report.json lists, and that a run can have written.
+std::vector<std::string> earlier_files(const fs::path& folder) {
+  std::ifstream file(folder / record_name);
+  const auto record = nlohmann::json::parse(file, nullptr, /*allow_exceptions=*/false);
+  if (!record.contains("files")) return {};
+  std::vector<std::string> names = file_names();
+  std::erase_if(names, [&listed = record["files"]](const std::string& name) {
+    return std::find(listed.begin(), listed.end(), name) == listed.end();
+  });
+  return names;
+}
 
 fs::path nearest_existing(const fs::path& path) {
   fs::path nearest = fs::absolute(path);
@@ -41,14 +60,22 @@ OutputFile text_file(std::string name, std::string text) {
   return {std::move(name), [text = std::move(text)](StagedFile& file) { file.write(text); }};
 }
 
-OutputFolder::OutputFolder(fs::path path, Existing existing)
-    : path_(std::move(path)), existing_(existing) {
+void write_files(const fs::path& folder, const std::vector<OutputFile>& files, Existing existing) {
+  std::list<StagedFile> staged;
+  for (const OutputFile& file : files) {
+    file.fill(staged.emplace_back(folder / file.name));
+    staged.back().finish();
+  }
+  for (StagedFile& file : staged) file.publish(existing);
+}
+
+OutputFolder::OutputFolder(fs::path path, Existing existing, PageOptions page)
+    : path_(std::move(path)), existing_(existing), page_(std::move(page)) {
   if (path_.empty()) throw InputError("the output folder's name is empty");
   try {
     // Permission bits say nothing of read-only mounts or full disks, so try it.
     StagedFile(nearest_existing(path_) / summary_name).write("\n");
-    for (const std::string_view name : {summary_name, rows_name})
-      check_target(path_ / name, existing);
+    for (const std::string& name : file_names()) check_target(path_ / name, existing);
   } catch (const std::system_error& error) {
     throw InputError(
         fmt::format("cannot write to the folder {}: {}", path_.string(), error.code().message()));
@@ -60,12 +87,11 @@ void OutputFolder::write(const std::vector<OutputFile>& files) const {
   fs::create_directories(path_, error);
   if (error) throw std::system_error(error, "cannot create the folder " + path_.string());
 
-  std::list<StagedFile> staged;
-  for (const OutputFile& file : files) {
-    file.fill(staged.emplace_back(path_ / file.name));
-    staged.back().finish();
-  }
-  for (StagedFile& file : staged) file.publish(existing_);
+  std::vector<std::string> stale = earlier_files(path_);
+  for (const OutputFile& file : files) std::erase(stale, file.name);
+  write_files(path_, files, existing_);
+  if (existing_ == Existing::keep) return;
+  for (const std::string& name : stale) fs::remove(path_ / name);
 }
 
 }  // namespace kilochain

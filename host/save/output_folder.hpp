@@ -7,8 +7,14 @@
 #include <vector>
 
 #include "host/save/staged_file.hpp"
+#include "kilochain/page_options.hpp"
 
 namespace kilochain {
+
+inline constexpr const char* record_name = "report.json";
+inline constexpr const char* summary_name = "summary.json";
+inline constexpr const char* rows_name = "rows.csv";
+inline constexpr const char* posterior_name = "posterior.nc";
 
 struct OutputFile {
   std::string name;
@@ -17,19 +23,29 @@ struct OutputFile {
 
 OutputFile text_file(std::string name, std::string text);
 
+/// Writes the files into an existing folder. None appears until all are complete.
+/// Throws std::runtime_error on failure.
+void write_files(const std::filesystem::path& folder, const std::vector<OutputFile>& files,
+                 Existing existing);
+
 class OutputFolder {
  public:
-  /// Throws InputError unless the files could be written. Leaves nothing on the disk, so it can
-  /// be called before the work.
-  OutputFolder(std::filesystem::path path, Existing existing);
+  /// Throws InputError unless any run's files could be written. Leaves nothing on the disk, so it
+  /// can be called before the work.
+  OutputFolder(std::filesystem::path path, Existing existing, PageOptions page = {});
 
-  /// Creates the folder and the files. None appears until all are complete.
-  /// Throws std::system_error on failure.
+  /// Creates the folder and writes the files. If they replace a run, then its other files, as its
+  /// report.json lists them, are removed. Throws std::runtime_error on failure.
   void write(const std::vector<OutputFile>& files) const;
+
+  const std::filesystem::path& path() const { return path_; }
+  /// What its page is to show.
+  const PageOptions& page() const { return page_; }
 
  private:
   std::filesystem::path path_;
   Existing existing_;
+  PageOptions page_;
 };
 
 }  // namespace kilochain

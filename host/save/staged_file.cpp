@@ -34,6 +34,14 @@ void StagedFile::write(std::string_view bytes) {
   }
 }
 
+void StagedFile::write_with(const std::function<void(const std::filesystem::path&)>& write_to) {
+  try {
+    write_to(hidden_);
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(fmt::format("cannot write {}: {}", target_.string(), error.what()));
+  }
+}
+
 void StagedFile::finish() {
   if (::fsync(descriptor_) != 0 && errno != EINVAL) fail(errno);
   if (::close(std::exchange(descriptor_, -1)) != 0) fail(errno);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
 namespace kilochain {
@@ -11,7 +12,7 @@ namespace kilochain {
 enum class Existing : std::uint8_t { keep, replace };
 
 /// Writes under a hidden name beside the target, and removes that unless it is published.
-/// Every failure throws std::system_error, with the target's name and the system's reason.
+/// Every failure throws std::runtime_error, with the target's name and the system's reason.
 class StagedFile {
  public:
   explicit StagedFile(std::filesystem::path target);
@@ -20,6 +21,9 @@ class StagedFile {
   StagedFile& operator=(const StagedFile&) = delete;
 
   void write(std::string_view bytes);
+  /// For a library that must open the file itself: `write_to` overwrites the path that it is given,
+  /// and throws std::runtime_error with the reason if it cannot.
+  void write_with(const std::function<void(const std::filesystem::path&)>& write_to);
   /// Waits for the disk, since some file systems report only then that they are full.
   void finish();
   /// Renames the finished file to the target. Keeping an existing target is a failure.

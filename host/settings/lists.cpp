@@ -12,14 +12,42 @@ namespace {
 /// In the order of the enumerators.
 constexpr std::array<std::string_view, 3> device_choice_names{"auto", "cpu", "cuda"};
 
+/// A comma between square brackets is part of a name, as in level[Smith, J.].
+std::vector<std::string> split_at_commas(std::string_view list) {
+  std::vector<std::string> items(1);
+  bool is_bracketed = false;
+  for (const char letter : list) {
+    if (letter == '[' || letter == ']') is_bracketed = letter == '[';
+    if (letter == ',' && !is_bracketed) {
+      items.emplace_back();
+    } else {
+      items.back() += letter;
+    }
+  }
+  return items;
+}
+
 std::vector<std::string> split_names(std::string_view list) {
   std::vector<std::string> names;
-  for (std::size_t begin = 0, end = 0; end != std::string_view::npos; begin = end + 1) {
-    end = list.find(',', begin);
-    names.emplace_back(io::trim(list.substr(begin, end - begin)));
+  for (const std::string& item : split_at_commas(list)) {
+    names.emplace_back(io::trim(item));
     if (names.back().empty()) throw takes("names with commas between them, as in time,flux", list);
   }
   return names;
+}
+
+void read_truth(std::string_view list, std::map<std::string, double>& truth) {
+  for (const std::string_view item : split_at_commas(list)) {
+    const std::size_t equals = item.rfind('=');
+    const std::string_view number = io::trim(item.substr(equals + 1));
+    double value = 0;
+    const auto [end, error] = std::from_chars(number.begin(), number.end(), value);
+    if (equals == std::string_view::npos || error != std::errc() || end != number.end() ||
+        !std::isfinite(value)) {
+      throw takes("names and values, as in mu=0,sigma=2.5", list);
+    }
+    truth[std::string(io::trim(item.substr(0, equals)))] = value;
+  }
 }
 
 void read_counts(std::string_view text, MixtureRequest& request) {
@@ -70,6 +98,13 @@ Settings output_settings(Destination& destination) {
   };
   return {{"out", "DIR", "Save the results and a report there", set_folder},
           flag_setting("overwrite", destination.overwrite, "Replace an earlier run's files")};
+}
+
+Settings page_settings(PageOptions& page) {
+  return {{"plot", "A,B,...", "The parameters of the corner and rank plots",
+           [&](std::string_view list) { page.plot = split_names(list); }},
+          {"truth", "A=X,...", "True values to mark in the figures",
+           [&](std::string_view list) { read_truth(list, page.truth); }}};
 }
 
 Settings run_settings(std::uint64_t& seed, DeviceChoice& device, int& threads) {

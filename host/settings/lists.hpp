@@ -12,6 +12,7 @@ namespace kilochain {
 
 Settings reading_settings(ReadOptions& options);
 Settings output_settings(Destination& destination);
+Settings page_settings(PageOptions& page);
 
 /// The seed, the device and the threads.
 Settings run_settings(std::uint64_t& seed, DeviceChoice& device, int& threads);

@@ -8,6 +8,7 @@
 #include "kilochain/compare.hpp"
 #include "kilochain/fit.hpp"
 #include "kilochain/mixture.hpp"
+#include "kilochain/page_options.hpp"
 
 namespace kilochain {
 
@@ -24,6 +25,7 @@ std::string text_of(const MixtureChoice& choice, const Table& table);
 struct Destination {
   std::filesystem::path folder;
   bool overwrite = false;  ///< whether to replace an earlier run's files
+  PageOptions page{};
 };
 
 /// Writes what --out does, given the arguments of the run. The page has all its figures only if

@@ -1,0 +1,1 @@
+kilochain_test(plot SOURCES plot_test.cpp LIBRARIES kilochain_page)
