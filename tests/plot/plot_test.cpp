@@ -29,7 +29,8 @@ Numbers normals(std::size_t count) {
 
 void for_each_edge(const Rings& rings, const std::function<void(Point, Point)>& visit) {
   for (std::size_t ring = 0; ring < rings.starts.size(); ++ring) {
-    const std::size_t end = ring + 1 < rings.starts.size() ? rings.starts[ring + 1] : rings.x.size();
+    const std::size_t end =
+        ring + 1 < rings.starts.size() ? rings.starts[ring + 1] : rings.x.size();
     for (std::size_t i = rings.starts[ring], before = end - 1; i < end; before = i++) {
       visit({rings.x[before], rings.y[before]}, {rings.x[i], rings.y[i]});
     }
@@ -153,7 +154,8 @@ TEST(Steps, KeepTheAreaOfBinsTooThinToSee) {
 double tallest_rank_bar(const Numbers& values, std::size_t chains) {
   page::Page page;
   page.quantities = {{"x", "x", ""}};
-  const auto layers = page::ranks_figure(page, {chains, {values}}, {{0}, {}}).chart["panels"][0]["layers"];
+  const auto layers =
+      page::ranks_figure(page, {chains, {values}}, {{0}, {}}).chart["panels"][0]["layers"];
   double tallest = 0;
   for (const double y : layers[0]["y"]) tallest = std::max(tallest, y - std::floor(y));
   return tallest / layers[1]["y"][0].get<double>();
