@@ -5,15 +5,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <utility>
 
 namespace kilochain::io {
 namespace {
-
-constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
-/// From here on, neighbouring integers share a double.
-constexpr double inexact_integers = 0x1p53;
 
 /// The digits of an integer, however it is signed, padded or grouped; empty if it is not one.
 std::string exact_integer(std::string_view text, const Cell& cell) {
@@ -31,19 +26,14 @@ std::string exact_integer(std::string_view text, const Cell& cell) {
 
 }  // namespace
 
-ColumnBuilder::ColumnBuilder(std::string name, std::size_t expected_rows)
-    : column_(std::move(name), std::vector<double>{}) {
-  column_.numbers_.reserve(expected_rows);
-}
-
 void ColumnBuilder::add(std::string_view text) {
   const Cell cell = read_cell(text, last_decimal_);
   if (cell.decimal != Mark::none) last_decimal_ = cell.decimal;
-  const std::size_t row = column_.numbers_.size();
-  column_.numbers_.push_back(cell.is_numeric() ? cell.value : not_a_number);
+  const std::size_t row = cells_.numbers.size();
+  cells_.numbers.push_back(cell.is_numeric() ? cell.value : not_a_number);
   switch (cell.kind) {
     case Cell::Kind::blank: break;
-    case Cell::Kind::text: column_.spellings_.append(row, text); break;
+    case Cell::Kind::text: cells_.spellings.append(row, text); break;
     case Cell::Kind::ambiguous: {
       std::vector<bool>& rows = ambiguous(cell.decimal);
       if (row >= rows.size()) rows.resize(2 * row + 1);
@@ -54,7 +44,7 @@ void ColumnBuilder::add(std::string_view text) {
       decimals_.add(cell.decimal);
       thousands_.add(cell.thousands);
       if (std::abs(cell.value) >= inexact_integers) {
-        column_.spellings_.append(row, exact_integer(text, cell));
+        cells_.spellings.append(row, exact_integer(text, cell));
       }
   }
 }
@@ -74,39 +64,34 @@ ColumnBuilder::Reading ColumnBuilder::reading_of(Mark mark, const Convention& ta
 void ColumnBuilder::scale_to_thousands(Mark mark) {
   const std::vector<bool>& rows = ambiguous(mark);
   for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (rows[row]) column_.numbers_[row] = std::round(1000 * column_.numbers_[row]);
+    if (rows[row]) cells_.numbers[row] = std::round(1000 * cells_.numbers[row]);
   }
 }
 
 void ColumnBuilder::turn_to_text(Mark mark) {
   const std::vector<bool>& rows = ambiguous(mark);
-  Column::Spellings merged;
-  for (std::size_t row = 0; row < column_.numbers_.size(); ++row) {
+  Spellings merged;
+  for (std::size_t row = 0; row < cells_.numbers.size(); ++row) {
     if (row < rows.size() && rows[row]) {
-      std::string text = fmt::format("{:.3f}", std::exchange(column_.numbers_[row], not_a_number));
+      std::string text = fmt::format("{:.3f}", std::exchange(cells_.numbers[row], not_a_number));
       if (mark == Mark::comma) text[text.size() - 4] = ',';
       merged.append(row, text);
     } else {
-      merged.append(row, column_.spelling(row));
+      merged.append(row, cells_.spellings[row]);
     }
   }
-  column_.spellings_ = std::move(merged);
+  cells_.spellings = std::move(merged);
 }
 
-Column ColumnBuilder::finish(const Convention& table) && {
-  const std::vector<double>& numbers = column_.numbers_;
-  const std::vector<std::size_t>& spelled = column_.spellings_.rows;
-  column_.is_text_ =
-      std::count_if(spelled.begin(), spelled.end(), [&](auto row) {
-        return std::isnan(numbers[row]);
-      }) > std::count_if(numbers.begin(), numbers.end(), [](double x) { return !std::isnan(x); });
+Cells ColumnBuilder::finish(const Convention& table) && {
+  cells_.classify();
   for (const Mark mark : {Mark::point, Mark::comma}) {
     if (ambiguous(mark).empty()) continue;
     const Reading reading = reading_of(mark, table);
     if (reading == Reading::thousands) scale_to_thousands(mark);
     if (reading == Reading::unknown) turn_to_text(mark);
   }
-  return std::move(column_);
+  return std::move(cells_);
 }
 
 }  // namespace kilochain::io

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "host/io/cell.hpp"
-#include "kilochain/table.hpp"
+#include "host/io/cells.hpp"
 
 namespace kilochain::io {
 
@@ -32,13 +32,12 @@ struct Convention {
 
 class ColumnBuilder {
  public:
-  ColumnBuilder(std::string name, std::size_t expected_rows);
-
+  void reserve(std::size_t rows) { cells_.numbers.reserve(rows); }
   /// `text` must be trimmed.
   void add(std::string_view text);
   MarkSet decimals() const { return decimals_; }
   /// An ambiguous cell that neither the column nor `table` settles becomes text.
-  Column finish(const Convention& table) &&;
+  Cells finish(const Convention& table) &&;
 
  private:
   enum class Reading : std::uint8_t { decimal, thousands, unknown };
@@ -48,7 +47,7 @@ class ColumnBuilder {
   void scale_to_thousands(Mark mark);
   void turn_to_text(Mark mark);
 
-  Column column_;
+  Cells cells_;
   Mark last_decimal_ = Mark::point;
   MarkSet decimals_;
   MarkSet thousands_;

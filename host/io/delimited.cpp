@@ -47,9 +47,8 @@ DelimitedReader::DelimitedReader(std::string file, std::string_view text,
   for (std::size_t at = text.find('\n'); at != std::string_view::npos; at = text.find('\n', at + 1))
     ++lines;
   const std::size_t most_rows = std::min(lines, text.size() / layout_.names.size() + 1);
-  builders_.reserve(layout_.names.size());
-  for (std::size_t i = 0; i < layout_.names.size(); ++i)
-    builders_.emplace_back(column_name(i), most_rows);
+  builders_.resize(layout_.names.size());
+  for (ColumnBuilder& builder : builders_) builder.reserve(most_rows);
 }
 
 std::string DelimitedReader::column_name(std::size_t column) const {
@@ -82,9 +81,7 @@ void DelimitedReader::note_comment(const Record& record) {
 }
 
 void DelimitedReader::start_row(std::size_t line) {
-  if (lines_.empty() || lines_.back().line + (rows_ - lines_.back().row) != line) {
-    lines_.push_back({rows_, line});
-  }
+  lines_.add_row(line);
   ++rows_;
 }
 
@@ -104,7 +101,10 @@ std::vector<Column> DelimitedReader::finish_columns() {
   for (const ColumnBuilder& builder : builders_) convention.decimals.add(builder.decimals());
   std::vector<Column> columns;
   columns.reserve(builders_.size());
-  for (ColumnBuilder& builder : builders_) columns.push_back(std::move(builder).finish(convention));
+  for (ColumnBuilder& builder : builders_) {
+    columns.push_back(
+        std::move(builder).finish(convention).into_column(column_name(columns.size())));
+  }
   while (columns.size() > 1 && layout_.names[columns.size() - 1].empty() &&
          is_all_blank(columns.back())) {
     columns.pop_back();
@@ -123,7 +123,8 @@ Table DelimitedReader::read() && {
       empty_lines_.push_back(record->start.line);
     }
   }
-  Table table(file_, finish_columns());
+  Table table =
+      Source{file_, std::move(lines_), layout_.named_by_comment}.into_table(finish_columns());
   if (row_like_comment_ != 0 && (rows_ == 0 || table.columns().front().is_text())) {
     throw InputError(fmt::format(
         "{}:{}: column 1: this line could be a comment or a row whose label starts with '#'; put a "
@@ -134,8 +135,6 @@ Table DelimitedReader::read() && {
     throw InputError(
         fmt::format("{}:{}: the table has a header but no rows", file_, layout_.model_line));
   }
-  table.lines_ = std::move(lines_);
-  table.numbered_names_ = layout_.named_by_comment;
   refuse_totals(table);
   return table;
 }

@@ -9,6 +9,7 @@
 #include "host/io/column_builder.hpp"
 #include "host/io/layout.hpp"
 #include "host/io/records.hpp"
+#include "host/io/source.hpp"
 #include "kilochain/table.hpp"
 
 namespace kilochain::io {
@@ -32,7 +33,7 @@ class DelimitedReader {
   std::string_view text_;
   Layout layout_;
   std::vector<ColumnBuilder> builders_;
-  std::vector<Table::LineRun> lines_;
+  Lines lines_;
   std::size_t rows_ = 0;
   std::vector<std::size_t> empty_lines_;  ///< since the last row, in a table of one column
   std::size_t row_like_comment_ = 0;      ///< the line of the first, or 0

@@ -71,15 +71,25 @@ void require_delimited_text(const std::string& file, std::string_view text) {
   }
 }
 
-}  // namespace
-
-Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
+Table read_file(const std::filesystem::path& path, const ReadOptions& options) {
   std::string bytes = load(path);
   turn_lone_returns_to_newlines(bytes);
   std::string_view text = bytes;
   if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   require_delimited_text(path.string(), text);
   return io::DelimitedReader(path.string(), text, options).read();
+}
+
+}  // namespace
+
+Table read_table(const std::filesystem::path& path, const ReadOptions& options) {
+  if (options.join.empty() != options.on.empty()) {
+    throw InputError("a join needs both the second table ('join') and its key column ('on')");
+  }
+  Table table = read_file(path, options);
+  if (!options.join.empty()) table = table.join(read_file(options.join, {}), options.on);
+  if (!options.where.empty()) table = table.where(options.where);
+  return table;
 }
 
 }  // namespace kilochain

@@ -1,33 +1,28 @@
-// Columns and tables in memory.
+// Tables in memory, and the way back from a row to its file.
 #include "kilochain/table.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <stdexcept>
 #include <utility>
 
 #include "host/io/cell.hpp"
-#include "host/io/column_builder.hpp"
+#include "host/io/cells.hpp"
+#include "host/io/source.hpp"
 #include "kilochain/error.hpp"
 
 namespace kilochain {
 namespace {
 
-Column column_from_cells(std::string name, const std::vector<std::string>& cells) {
-  io::ColumnBuilder builder(std::move(name), cells.size());
-  for (const std::string& cell : cells) builder.add(io::trim(cell));
-  return std::move(builder).finish({});
-}
-
 /// The one column whose name equals `name` once both have passed through `key`.
 template <class Key>
 std::optional<std::size_t> unique_match(const Table& table, std::string_view name, Key key) {
   const std::vector<Column>& columns = table.columns();
+  const auto wanted = key(name);
   std::optional<std::size_t> found;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    if (key(columns[i].name()) != key(name)) continue;
+    if (key(columns[i].name()) != wanted) continue;
     if (found) {
       throw InputError(fmt::format(
           "{}: '{}' could be column {} ('{}') or column {} ('{}'); rename one of them",
@@ -40,104 +35,114 @@ std::optional<std::size_t> unique_match(const Table& table, std::string_view nam
 
 }  // namespace
 
-void Column::Spellings::append(std::size_t row, std::string_view text) {
-  if (text.empty()) return;
-  characters += text;
-  rows.push_back(row);
-  ends.push_back(characters.size());
+namespace io {
+
+void Lines::append(const Lines& more) {
+  for (const Run& run : more.runs_) runs_.push_back({rows_ + run.row, run.line});
+  rows_ += more.rows_;
 }
 
-std::string_view Column::Spellings::operator[](std::size_t index) const {
-  const std::size_t begin = index == 0 ? 0 : ends[index - 1];
-  return std::string_view(characters).substr(begin, ends[index] - begin);
+std::size_t Lines::operator[](std::size_t row) const {
+  const Run& run = *std::prev(std::ranges::upper_bound(runs_, row, {}, &Run::row));
+  return run.line + (row - run.row);
 }
 
-Column::Column(std::string name, std::vector<double> numbers)
-    : name_(std::move(name)), numbers_(std::move(numbers)) {
-  std::replace_if(
-      numbers_.begin(), numbers_.end(), [](double x) { return !std::isfinite(x); },
-      std::numeric_limits<double>::quiet_NaN());
+std::string Source::place(std::size_t row) const {
+  return lines.rows() == 0 ? fmt::format("{}, row {}", name, row)
+                           : fmt::format("{}:{}", name, lines[row]);
 }
 
-Column::Column(std::string name, const std::vector<std::string>& cells)
-    : Column(column_from_cells(std::move(name), cells)) {}
-
-const std::string& Column::name() const { return name_; }
-std::span<const double> Column::numbers() const { return numbers_; }
-bool Column::is_text() const { return is_text_; }
-
-std::string_view Column::spelling(std::size_t row) const {
-  const std::vector<std::size_t>& rows = spellings_.rows;
-  if (rows.size() == numbers_.size()) return spellings_[row];
-  const auto found = std::lower_bound(rows.begin(), rows.end(), row);
-  if (found == rows.end() || *found != row) return {};
-  return spellings_[static_cast<std::size_t>(found - rows.begin())];
+Table Source::into_table(std::vector<Column> columns) && {
+  Table table(name, std::move(columns));
+  table.parts_.front().source = std::make_shared<const Source>(std::move(*this));
+  return table;
 }
 
-bool Column::is_blank(std::size_t row) const {
-  return std::isnan(numbers_[row]) && spelling(row).empty();
-}
-
-std::string Column::text(std::size_t row) const {
-  const std::string_view spelled = spelling(row);
-  const double value = numbers_[row];
-  if (!spelled.empty() || std::isnan(value)) return std::string(spelled);
-  if (value == 0) return "0";
-  const bool is_integer = value == std::trunc(value) && std::abs(value) < 1e22;
-  return is_integer ? fmt::format("{:.0f}", value) : fmt::format("{}", value);
-}
-
-std::string Column::why_not_a_number(std::size_t row) const {
-  const std::string spelled = text(row);
-  const io::Cell cell = io::read_cell(spelled);
-  if (cell.kind != io::Cell::Kind::ambiguous) {
-    return fmt::format("'{}' is not a number; correct it, or leave the cell empty to skip the row",
-                       spelled);
-  }
-  return fmt::format(
-      "'{}' could mean {:.3f} or {:.0f}; write {}0 if the mark is decimal, or else save the column "
-      "without thousands separators",
-      spelled, cell.value, 1000 * cell.value, spelled);
-}
+}  // namespace io
 
 Table::Table(std::string name, std::vector<Column> columns) : name_(std::move(name)) {
   for (Column& column : columns) add(std::move(column));
 }
 
 void Table::add(Column column) {
-  if (!columns_.empty() && column.numbers().size() != row_count()) {
+  if (const std::size_t rows = io::Cells::of(column).size();
+      !columns_.empty() && rows != row_count()) {
     throw InputError(fmt::format("{}: column '{}' has {} rows, but column '{}' has {}", name_,
-                                 column.name(), column.numbers().size(), columns_[0].name(),
-                                 row_count()));
+                                 column.name(), rows, columns_[0].name(), row_count()));
   }
+  // It does not belong to a table that was joined.
+  if (parts_.size() > 1 && parts_.back().source) parts_.push_back({nullptr, columns_.size(), {}});
   columns_.push_back(std::move(column));
 }
 
 const std::string& Table::name() const { return name_; }
 const std::vector<Column>& Table::columns() const { return columns_; }
-std::size_t Table::row_count() const { return columns_.empty() ? 0 : columns_[0].numbers().size(); }
+std::span<const Cut> Table::cuts() const { return cuts_; }
+const Preparation& Table::preparation() const { return preparation_; }
+bool Table::is_subset() const { return !parts_.front().rows.empty(); }
+
+std::size_t Table::row_count() const {
+  return columns_.empty() ? 0 : io::Cells::of(columns_[0]).size();
+}
+
+std::size_t Table::original_row(std::size_t row) const {
+  return is_subset() ? parts_.front().rows[row] : row;
+}
 
 std::optional<std::size_t> Table::find_column(std::string_view name) const {
   const auto exact = [](std::string_view text) { return text; };
   const auto loose = [](std::string_view text) { return io::lower_case(io::trim(text)); };
   if (const auto found = unique_match(*this, name, exact)) return found;
   if (const auto found = unique_match(*this, name, loose)) return found;
-  for (std::size_t i = 0; numbered_names_ && i < columns_.size(); ++i) {
+  const auto& source = parts_.front().source;
+  for (std::size_t i = 0; source && source->numbered_names && i < columns_.size(); ++i) {
     if (name == fmt::format("c{}", i)) return i;
   }
   return {};
 }
 
+const Column* Table::label_column() const {
+  auto found = std::ranges::find_if(columns_, &Column::is_text);
+  if (found == columns_.end()) {
+    found = std::ranges::find_if(
+        columns_, [](const Column& column) { return io::Cells::of(column).has_long_integers; });
+  }
+  return found == columns_.end() ? nullptr : &*found;
+}
+
 std::string Table::place(std::size_t row) const {
-  if (lines_.empty()) return fmt::format("{}, row {}", name_, row);
-  const auto next = std::partition_point(lines_.begin(), lines_.end(),
-                                         [row](const LineRun& run) { return run.row <= row; });
-  const LineRun& run = *std::prev(next);
-  return fmt::format("{}:{}", name_, run.line + (row - run.row));
+  const auto& source = parts_.front().source;
+  return source ? source->place(original_row(row)) : io::Source{name_}.place(original_row(row));
 }
 
 std::string Table::place(std::size_t row, std::size_t column) const {
-  return fmt::format("{}: column {} ('{}')", place(row), column + 1, columns_[column].name());
+  const Part& part = *std::prev(std::ranges::upper_bound(parts_, column, {}, &Part::first_column));
+  const bool is_joined = part.first_column > 0 && part.source && part.rows[row] != io::no_row;
+  return fmt::format("{}: column {} ('{}')",
+                     is_joined ? part.source->place(part.rows[row]) : place(row),
+                     column - (is_joined ? part.first_column : 0) + 1, columns_[column].name());
+}
+
+Table Table::subset(std::span<const std::size_t> rows) const {
+  if (std::ranges::any_of(rows, [count = row_count()](std::size_t row) { return row >= count; })) {
+    throw std::out_of_range(name_ + ": the subset names a row beyond the table's end");
+  }
+  Table some(name_, {});
+  some.columns_.reserve(columns_.size());
+  for (const Column& column : columns_) {
+    some.columns_.push_back(
+        io::Cells::of(column).gather(rows).into_column(column.name(), column.unit()));
+  }
+  some.parts_.clear();
+  for (const Part& part : parts_) {
+    Part& copy =
+        some.parts_.emplace_back(Part{part.source, part.first_column, {rows.begin(), rows.end()}});
+    if (part.rows.empty()) continue;
+    for (std::size_t& row : copy.rows) row = part.rows[row];
+  }
+  some.cuts_ = cuts_;
+  some.preparation_ = preparation_;
+  return some;
 }
 
 }  // namespace kilochain

@@ -75,6 +75,33 @@ constexpr Habit habits[] = {
     {":", "there are no ranges or slices; declare a vector as mu[2] and index it as mu[0]"},
 };
 
+constexpr std::string_view plain_quotes = "this is a typographic quote; write a plain one";
+constexpr std::string_view never_closed = "this quote is never closed";
+constexpr std::string_view blanks = "test for a blank with missing(x), or not missing(x)";
+constexpr std::string_view lists = "write each case out, as in x == 1 or x == 2";
+constexpr std::string_view ranges = "write a range as 1 <= x <= 4";
+
+/// In a test on rows, these come first.
+constexpr Habit test_habits[] = {
+    {"&", "write 'and'"},
+    {"|", "write 'or'"},
+    {"!", "write 'not'"},
+    {"~", "write 'not'"},
+    {"=<", "write '<='"},
+    {"=>", "write '>='"},
+    {"=", "a test for equality is '=='"},
+    {",", "join tests with 'and' or 'or', and write decimals with a point"},
+    {"“", plain_quotes},
+    {"”", plain_quotes},
+    {"‘", plain_quotes},
+    {"’", plain_quotes},
+    {"is ", blanks},
+    {"IS ", blanks},
+    {"in ", lists},
+    {"IN ", lists},
+    {"between ", ranges},
+    {"BETWEEN ", ranges}};
+
 bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
 bool is_one_of(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 bool ends_line(const std::string& text, std::size_t at) {
@@ -122,6 +149,22 @@ Guess foreign_spelling(const std::string& text, const DeadEnd& stop) {
     }
   }
   return {};
+}
+
+Guess mistake_in_test(const std::string& text, const DeadEnd& stop) {
+  if (!stop.in_test) return {};
+  const Span token = token_at(text, stop.offset);
+  for (const Habit& habit : test_habits) {
+    if (text.compare(stop.offset, habit.spelling.size(), habit.spelling) != 0) continue;
+    return Mistake{token, std::string(habit.advice)};
+  }
+  if (is_one_of(text[stop.offset], "\"'")) {
+    return Mistake{token, std::string(stop.expected == Expected::value
+                                          ? never_closed
+                                          : "an operator such as '==' must come before this text")};
+  }
+  if (stop.offset < text.size() || stop.opener) return {};
+  return Mistake{token, "the test ends where a value should follow"};
 }
 
 Guess open_backtick(const std::string& text, const DeadEnd& stop) {
@@ -225,8 +268,8 @@ std::string expectation(const std::string& text, const DeadEnd& stop) {
 }  // namespace
 
 InputError explain(const ModelText& model, const DeadEnd& stop) {
-  for (const auto guess :
-       {foreign_spelling, open_backtick, unbalanced_bracket, foreign_statement, misplaced_token}) {
+  for (const auto guess : {mistake_in_test, foreign_spelling, open_backtick, unbalanced_bracket,
+                           foreign_statement, misplaced_token}) {
     if (const Guess mistake = guess(model.text, stop)) {
       return error_at(model, mistake->span, mistake->message);
     }

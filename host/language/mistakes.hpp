@@ -17,6 +17,7 @@ struct DeadEnd {
   std::size_t offset = 0;
   std::size_t statement = 0;
   std::optional<std::size_t> opener;  ///< the innermost open bracket
+  bool in_test = false;               ///< or else in a model
 };
 
 /// The error that names the most likely cause.

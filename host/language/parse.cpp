@@ -34,7 +34,12 @@ template <Expected What, class... Choices>
 using Expect = sor<Choices..., apply<Fail<What>>>;
 
 struct InsideBrackets {
-  static bool apply0(TreeBuilder& builder) { return builder.inside_brackets(); }
+  static bool apply0(TreeBuilder& builder) {
+    return builder.inside_brackets() || builder.in_test();
+  }
+};
+struct InTest {
+  static bool apply0(TreeBuilder& builder) { return builder.in_test(); }
 };
 struct Descend {
   template <class Input>
@@ -59,6 +64,11 @@ struct Name : Build<&TreeBuilder::name, sor<identifier_first, WideLetter>, star<
 struct QuotedLetter : sor<not_one<'`', '\r', '\n'>, two<'`'>> {};
 struct QuotedName : Build<&TreeBuilder::quoted_name, one<'`'>, plus<QuotedLetter>, one<'`'>> {};
 
+template <char Quote>
+using Quoted =
+    Build<&TreeBuilder::string, one<Quote>, star<sor<not_one<Quote>, two<Quote>>>, one<Quote>>;
+struct String : seq<apply0<InTest>, sor<Quoted<'"'>, Quoted<'\''>>> {};
+
 struct Digits : plus<digit> {};
 struct Mantissa : sor<seq<Digits, opt<one<'.'>, opt<Digits>>>, seq<one<'.'>, Digits>> {};
 struct Number
@@ -77,8 +87,8 @@ struct Vector : Bracketed<&TreeBuilder::vector, '[', Items, ']'> {};
 struct Group : Bracketed<&TreeBuilder::group, '(', Value, ')'> {};
 struct Index : Bracketed<&TreeBuilder::index, '[', Value, ']'> {};
 
-struct Atom
-    : Expect<Expected::value, Number, seq<Name, Gap, opt<Arguments>>, QuotedName, Vector, Group> {};
+struct Atom : Expect<Expected::value, Number, seq<Name, Gap, opt<Arguments>>, QuotedName, String,
+                     Vector, Group> {};
 
 template <class Operator, class Right>
 using Operation = Build<&TreeBuilder::binary, Operator, Gap, Right>;
@@ -89,7 +99,25 @@ struct Factor
 struct Product : seq<Factor, star<Operation<one<'*', '/'>, Factor>>> {};
 struct Sum : seq<Product, star<Operation<one<'+', '-'>, Product>>> {};
 struct Comparator : sor<seq<one<'<', '>', '=', '!'>, one<'='>>, one<'<', '>'>> {};
-struct Value : seq<Sum, opt<Operation<Comparator, Sum>>> {};
+struct Comparison : Operation<Comparator, Sum> {};
+
+// Only in a test on rows.
+template <class Letters>
+using Keyword = seq<Letters, not_at<NamePart>, Gap>;
+struct NextLink : Build<&TreeBuilder::both, Build<&TreeBuilder::repeat_last_value, at<Comparator>>,
+                        Comparison> {};
+struct Chain : seq<Sum, opt<Comparison, star<NextLink>>> {};
+struct Clause;
+struct Opposite : Build<&TreeBuilder::opposite, Keyword<TAO_PEGTL_ISTRING("not")>, apply<Descend>,
+                        Clause, apply0<Ascend>> {};
+struct Clause : sor<Opposite, Chain> {};
+struct Both
+    : seq<Clause, star<Build<&TreeBuilder::both, Keyword<TAO_PEGTL_ISTRING("and")>, Clause>>> {};
+struct Either
+    : seq<Both, star<Build<&TreeBuilder::either, Keyword<TAO_PEGTL_ISTRING("or")>, Both>>> {};
+struct Test : seq<Gap, Either, Expect<Expected::line_end, eof>> {};
+
+struct Value : if_then_else<apply0<InTest>, Either, seq<Sum, opt<Comparison>>> {};
 
 // Statements.
 struct LineEnd : sor<Newline, eof> {};
@@ -115,6 +143,13 @@ std::vector<Statement> parse(const ModelText& model) {
   memory_input<tracking_mode::lazy> input(model.text, model.name);
   tao::pegtl::parse<File>(input, builder);
   return builder.take_statements();
+}
+
+Expression parse_test(const ModelText& test) {
+  TreeBuilder builder(test, true);
+  memory_input<tracking_mode::lazy> input(test.text, test.name);
+  tao::pegtl::parse<Test>(input, builder);
+  return builder.take_expression();
 }
 
 }  // namespace kilochain::syntax

@@ -19,13 +19,13 @@ struct Span {
 
 struct Expression {
   enum class Kind : std::uint8_t {
-    number,  ///< `number`
+    number,  ///< `number`, written as `text`
     name,    ///< `text`; `quoted` if written in backticks
     vector,  ///< [operands...]
     index,   ///< operands[0][operands[1]]
     call,    ///< text(operands...), a function or a distribution
-    unary,   ///< text is "-"
-    binary,  ///< text is one of + - * / ^ < <= > >= == !=
+    unary,   ///< text is "-", or in a test "not"
+    binary,  ///< text is one of + - * / ^ < <= > >= == !=, or in a test "and" or "or"
   };
   Kind kind = Kind::number;
   Span span;
@@ -33,6 +33,7 @@ struct Expression {
   std::string text;
   bool quoted = false;
   std::vector<Expression> operands;
+  bool is_string = false;  ///< in a test: a `name` that is text in quotes
 };
 
 struct Statement {
@@ -49,6 +50,10 @@ struct Statement {
 
 /// Throws InputError, made by `error_at`, for anything that is not the model language.
 std::vector<Statement> parse(const ModelText& model);
+
+/// A test on rows: one expression, in which comparisons chain and strings, `and`, `or` and `not`
+/// may stand. Throws as `parse` does.
+Expression parse_test(const ModelText& test);
 
 /// "file:line:column", counting from 1.
 std::string place(const ModelText& model, Span span);

@@ -16,19 +16,24 @@ namespace kilochain::syntax {
 inline constexpr int max_nesting = 100;
 /// The most levels in an Expression, so that whatever walks one may recurse.
 inline constexpr int max_height = 500;
+/// Of a chain of comparisons, which doubles its middle values, and so any chain within them.
+inline constexpr int max_chain_height = 24;
 
 class TreeBuilder {
  public:
-  explicit TreeBuilder(const ModelText& model) : model_(model) {}
+  explicit TreeBuilder(const ModelText& model, bool in_test = false)
+      : model_(model), in_test_(in_test) {}
 
   std::size_t offset(const char* position) const {
     return static_cast<std::size_t>(position - model_.text.data());
   }
   bool inside_brackets() const { return !brackets_.empty(); }
+  bool in_test() const { return in_test_; }
+  Expression take_expression() { return std::move(from_top(0)); }
   std::vector<Statement> take_statements() { return std::move(statements_); }
 
   [[noreturn]] void fail(Expected expected, std::size_t at) const {
-    DeadEnd stop{expected, at, statement_begin_, {}};
+    DeadEnd stop{expected, at, statement_begin_, {}, in_test_};
     if (inside_brackets()) stop.opener = brackets_.back().offset;
     throw explain(model_, stop);
   }
@@ -40,7 +45,7 @@ class TreeBuilder {
   void ascend() { --nesting_; }
 
   void number(Span span) {
-    Expression& node = reduce(Expression::Kind::number, span, "", 0);
+    Expression& node = reduce(Expression::Kind::number, span, text_of(span), 0);
     const char* text = model_.text.data();
     if (std::from_chars(text + span.begin, text + span.end, node.number).ec != std::errc{}) {
       throw error_at(model_, span, "this number is outside the range of about 1e-308 to 1e308");
@@ -49,11 +54,7 @@ class TreeBuilder {
   void name(Span span) { reduce(Expression::Kind::name, span, text_of(span), 0); }
   /// Two backticks inside the name stand for one.
   void quoted_name(Span span) {
-    std::string name = text_of({span.begin + 1, span.end - 1});
-    for (auto at = name.find('`'); at != std::string::npos; at = name.find('`', at + 1)) {
-      name.erase(at, 1);
-    }
-    reduce(Expression::Kind::name, span, std::move(name), 0).quoted = true;
+    reduce(Expression::Kind::name, span, unquoted(span), 0).quoted = true;
   }
 
   void open(Span span) { brackets_.push_back({span.begin, stack_.size()}); }
@@ -81,6 +82,26 @@ class TreeBuilder {
     const std::size_t length = model_.text[span.begin + 1] == '=' ? 2 : 1;
     reduce(Expression::Kind::binary, {from_top(1).span.begin, from_top(0).span.end},
            model_.text.substr(span.begin, length), 2);
+  }
+
+  /// Two of its quotes inside it stand for one.
+  void string(Span span) {
+    reduce(Expression::Kind::name, span, unquoted(span), 0).is_string = true;
+  }
+  void both(Span /*span*/) { connect("and"); }
+  void either(Span /*span*/) { connect("or"); }
+  void opposite(Span span) {
+    reduce(Expression::Kind::unary, {span.begin, from_top(0).span.end}, "not", 1);
+  }
+  /// Starts the next link of a chain, `a < b < c`, with a copy of the last value.
+  void repeat_last_value(Span /*span*/) {
+    if (stack_.back().height > max_chain_height) {
+      throw error_at(model_, from_top(0).span, "this chain is too long; split it with 'and'");
+    }
+    const Expression* link = &from_top(0);
+    if (link->text == "and") link = &link->operands[1];
+    Node copy{link->operands[1], stack_.back().height - 1};
+    stack_.push_back(std::move(copy));
   }
 
   void begin_statement(Span span) { statement_begin_ = span.begin; }
@@ -117,6 +138,17 @@ class TreeBuilder {
   std::string text_of(Span span) const {
     return model_.text.substr(span.begin, span.end - span.begin);
   }
+  std::string unquoted(Span span) const {
+    const char quote = model_.text[span.begin];
+    std::string text = text_of({span.begin + 1, span.end - 1});
+    for (auto at = text.find(quote); at != std::string::npos; at = text.find(quote, at + 1)) {
+      text.erase(at, 1);
+    }
+    return text;
+  }
+  void connect(const char* word) {
+    reduce(Expression::Kind::binary, {from_top(1).span.begin, from_top(0).span.end}, word, 2);
+  }
   Expression& from_top(std::size_t depth) { return stack_[stack_.size() - 1 - depth].expression; }
 
   InputError too_much(Span span, const std::string& fault, int limit) const {
@@ -151,6 +183,7 @@ class TreeBuilder {
   }
 
   const ModelText& model_;
+  bool in_test_;
   std::vector<Node> stack_;
   std::vector<Bracket> brackets_;
   std::vector<Statement> statements_;

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "kilochain/predictions.hpp"
+#include "kilochain/table.hpp"
 
 namespace kilochain {
 
@@ -100,6 +101,18 @@ struct Rows {
   std::vector<float> probabilities;
   /// For a mixture, each used row's most probable component.
   std::vector<std::uint8_t> component;
+  Preparation preparation;            ///< the table's
+  std::vector<std::size_t> original;  ///< Table::original_row of each of `used`, if that differs
+
+  /// The used rows as outputs number them: by their place in the table as it was read or built.
+  const std::vector<std::size_t>& numbers() const { return original.empty() ? used : original; }
+  /// Sets `skipped`, `preparation` and `original`, once `used` is known.
+  void account_for(const Table& table) {
+    skipped = table.row_count() - used.size();
+    preparation = table.preparation();
+    original = table.is_subset() ? used : std::vector<std::size_t>();
+    for (std::size_t& row : original) row = table.original_row(row);
+  }
 };
 
 struct Sampling {

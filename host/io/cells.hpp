@@ -1,0 +1,69 @@
+// The contents of a Column.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "kilochain/table.hpp"
+
+namespace kilochain::io {
+
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+/// From here on, neighbouring integers share a double.
+inline constexpr double inexact_integers = 0x1p53;
+/// In a list of rows, one that does not exist.
+inline constexpr std::size_t no_row = std::numeric_limits<std::size_t>::max();
+
+/// The cells that a double cannot stand for: text, and integers beyond 2^53.
+class Spellings {
+ public:
+  /// Rows must ascend.
+  void append(std::size_t row, std::string_view text) {
+    if (text.empty()) return;
+    ends_.resize(row, characters_.size());
+    characters_ += text;
+    ends_.push_back(characters_.size());
+  }
+  void append(std::size_t first_row, const Spellings& more);
+  /// Empty if the cell has none.
+  std::string_view operator[](std::size_t row) const {
+    if (row >= ends_.size()) return {};
+    const std::size_t begin = row == 0 ? 0 : ends_[row - 1];
+    return {characters_.data() + begin, ends_[row] - begin};
+  }
+  bool empty() const { return ends_.empty(); }
+
+ private:
+  std::vector<std::size_t> ends_;  ///< of each cell in `characters_`, up to the last spelled one
+  std::string characters_;
+};
+
+struct Cells {
+  std::vector<double> numbers;
+  Spellings spellings;
+  bool is_text = false;
+  bool has_long_integers = false;
+  bool is_loaded = true;
+  std::size_t unloaded_rows = 0;
+
+  std::size_t size() const { return is_loaded ? numbers.size() : unloaded_rows; }
+  /// Sets `is_text` and `has_long_integers`.
+  void classify();
+  /// The least and the greatest number; infinity and its negative if there is none.
+  std::pair<double, double> range() const;
+  /// `no_row` gives a blank.
+  Cells gather(std::span<const std::size_t> rows) const;
+
+  Column into_column(std::string name, std::string unit = {}) &&;
+  static Cells unloaded(std::size_t rows);
+  static const Cells& of(const Column& column) { return *column.cells_; }
+  /// Throws InputError if the column is not loaded.
+  static const Cells& loaded(const Column& column);
+};
+
+}  // namespace kilochain::io
