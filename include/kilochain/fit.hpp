@@ -66,6 +66,8 @@ struct Options {
   PredictionOptions predict{};
   /// Called often, on the caller's thread. Returning false stops the run.
   std::function<bool(const Progress&)> progress{};
+  /// Whether relabelling gives up the order of location where the priors clearly favour another.
+  bool follow_priors = false;
 };
 
 /// Samples the posterior. Throws InputError for a bad table, model or option.
