@@ -101,8 +101,9 @@ struct Rows {
   std::vector<float> probabilities;
   /// For a mixture, each used row's most probable component.
   std::vector<std::uint8_t> component;
-  Preparation preparation;            ///< the table's
-  std::vector<std::size_t> original;  ///< Table::original_row of each of `used`, if that differs
+  Preparation preparation = {};  ///< the table's
+  std::vector<std::size_t> original =
+      {};  ///< Table::original_row of each of `used`, if that differs
 
   /// The used rows as outputs number them: by their place in the table as it was read or built.
   const std::vector<std::size_t>& numbers() const { return original.empty() ? used : original; }
