@@ -9,6 +9,7 @@
 #pragma once
 
 #include "kernels/functions.hpp"
+#include "kernels/kepler.hpp"
 #include "kernels/matrix.hpp"
 #include "kernels/mixture.hpp"
 

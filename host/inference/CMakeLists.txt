@@ -17,6 +17,7 @@ add_library(
   precision.cpp
   proposal.cpp
   sampler.cpp
+  search_bases.cpp
   target.cpp
   tempering.cpp)
 target_link_libraries(kilochain_inference PUBLIC kilochain_backend)

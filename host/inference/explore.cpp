@@ -6,6 +6,7 @@
 
 #include "host/backend/side_by_side.hpp"
 #include "host/inference/local_bests.hpp"
+#include "host/inference/search_bases.hpp"
 
 namespace kilochain {
 namespace {
@@ -51,6 +52,7 @@ class Explorer {
     Islands islands;
     PeakList list = first_pass(islands);
     list.add(climb_from(spread_sample(islands.particles.positions(), 32 * width_)));
+    if (model_.has_periods()) search_periods(list);
     for (int batch = 0; !sample_misleads(list) && needs_more_starts(list, batch); ++batch) {
       const int doublings = std::clamp(batch - sure_batches / 2, 0, width_ > 1 ? 1 : 4);
       list.add(climb_from(fresh_starts((128 * width_) << doublings)));
@@ -102,7 +104,17 @@ class Explorer {
 
   std::vector<Summit> climb_from(const Points& starts) {
     starts_ += static_cast<double>(starts.rows());
-    return climb(target_, Extent::search_rows, single_, starts, target_.prior_scale());
+    std::vector<Summit> summits =
+        climb(target_, Extent::search_rows, single_, starts, target_.prior_scale());
+    if (model_.has_periods()) bases_.offer(summits);
+    return summits;
+  }
+
+  /// Tries other periods for one orbit at a time, from the best summits, until none is left that
+  /// could lead anywhere.
+  void search_periods(PeakList& list) {
+    while (const auto base = bases_.next())
+      list.add(climb_from(model_.starts_beside(*base, random_)));
   }
 
   static Points spread_sample(const Points& points, Index count) {
@@ -150,7 +162,7 @@ class Explorer {
       tries_ = std::min(4 * tries_, std::max(4, (1 << 18) / (width_ * 64 * target_.dimension())));
       return batch < 5;
     }
-    if (target_.dimension() > largest_dense_dimension) return false;
+    if (target_.dimension() > largest_dense_dimension || model_.has_periods()) return false;
     if (list.stalled()) return batch < 2;
     const double work = static_cast<double>(target_.evaluations() - first_evaluation_) *
                         (target_.work(Extent::search_rows) + work_of_a_step) / width_;
@@ -173,7 +185,7 @@ class Explorer {
       return "The posterior has more separate modes than can be weighed; narrow the priors to the "
              "ones that matter.";
     }
-    if (list.peaks().size() > 1 && !list.labellings().folds() &&
+    if (list.peaks().size() > 1 && !list.labellings().folds() && !model_.has_periods() &&
         target_.dimension() <= largest_dense_dimension &&
         list.leading_visits() < convincing_visits) {
       return "The posterior is so rugged that the search seldom reached its best peak twice, and "
@@ -228,6 +240,7 @@ class Explorer {
   std::int64_t first_evaluation_ = target_.evaluations();
   bool single_ = false;
   Points particles_;
+  SearchBases bases_;
 };
 
 /// The particles that no peak accounts for, and the log of the mass that their islands give them.

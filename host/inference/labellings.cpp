@@ -67,7 +67,7 @@ Labellings::Labellings(Model& model, const Eigen::VectorXd& centre, const Eigen:
     : Labellings(model.dimension()) {
   double log_count = 0;
   for (ExchangeableSet& set : model.exchangeable_sets()) {
-    const int key = clearest_slot(set, centre, scale);
+    const int key = set.period >= 0 ? set.period : clearest_slot(set, centre, scale);
     for (std::size_t m = 1; m < set.coordinates.size(); ++m) {
       order_pairs_.insert(order_pairs_.end(),
                           {set.coordinates[m - 1][key], set.coordinates[m][key]});

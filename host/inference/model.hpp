@@ -12,10 +12,12 @@ namespace kilochain {
 /// Positions in unconstrained coordinates, one to a row.
 using Points = Eigen::MatrixXd;
 
-/// Mixture components whose coordinates can be permuted without changing the likelihood.
+/// Mixture components, or orbits, whose coordinates can be permuted without changing the
+/// likelihood.
 struct ExchangeableSet {
   std::vector<std::vector<int>> coordinates;  ///< [member][slot]
   int negated = -1;  ///< for two members, a coordinate that changes sign when they swap
+  int period = -1;   ///< for orbits, the slot to order them by
 };
 
 /// Consecutive coordinates that do not affect one another's likelihood gradients.
@@ -32,6 +34,10 @@ class Model {
   virtual Points prior_draws(int count, RandomEngine& random) = 0;
   /// Prior draws with their locations moved onto data points, and their scales to match the data.
   virtual Points starts_at_data(int count, RandomEngine& random) = 0;
+  /// Whether `starts_beside` gives any, which then do better than any number of others.
+  virtual bool has_periods() const = 0;
+  /// Starts that keep most of a good point, and try other periods for the rest.
+  virtual Points starts_beside(const Eigen::VectorXd& point, RandomEngine& random) = 0;
   virtual Eigen::VectorXd log_prior(const Points& points) = 0;
 
   virtual std::vector<ExchangeableSet> exchangeable_sets() = 0;

@@ -118,7 +118,9 @@ int PeakList::leading_visits() const {
 }
 
 /// A mixture's chains find its lesser arrangements by themselves, through nudges.
-std::size_t PeakList::most_peaks() const { return labellings_.folds() ? 24 : 128; }
+std::size_t PeakList::most_peaks() const {
+  return labellings_.folds() && !target_.model().has_periods() ? 24 : 128;
+}
 
 bool PeakList::overflows() const {
   return !labellings_.folds() && peaks_.size() == most_peaks() &&

@@ -1,13 +1,17 @@
 add_library(
   kilochain_model STATIC
   builtins.cpp
+  circles.cpp
   collapse.cpp
   differentiate.cpp
   emit.cpp
   families.cpp
   graph.cpp
   interpreter.cpp
+  orbit.cpp
+  orbit_starts.cpp
   packing.cpp
+  periodogram.cpp
   posterior.cpp
   scope.cpp
   selection.cpp

@@ -49,6 +49,7 @@ const std::multimap<std::string, Elementwise>& elementwise_functions() {
         {"round", {1, [](Operands x) { return floor(x[0] + 0.5); }}},
         {"sign", {1, [](Operands x) { return less(0, x[0]) - less(x[0], 0); }}},
         {"normal_cdf", {1, [](Operands x) { return 0.5 * erfc(-std::sqrt(0.5) * x[0]); }}},
+        {"kepler_rv", {6, [](Operands x) { return Orbit::from(x).velocity(); }}},
         {"missing", {1, [](Operands x) { return is_missing(x[0]); }}},
         {"fill", {2, [](Operands x) { return where(is_missing(x[0]), x[1], x[0]); }}},
     };

@@ -5,6 +5,8 @@
 #include <numbers>
 #include <stdexcept>
 
+#include "host/model/orbit.hpp"
+
 namespace kilochain::model {
 namespace {
 
@@ -61,6 +63,8 @@ std::optional<Adjoint> through_unary(const Adjoint& adjoint, Expr y) {
     case Op::fabs: return adjoint.times(where(less(x, 0), x.constant(-1), x.constant(1)));
     case Op::sin: return adjoint.times(cos(x));
     case Op::cos: return adjoint.times(-1).times(sin(x));
+    case Op::half_sine: return adjoint.times(0.5).times(half_cosine(x));
+    case Op::half_cosine: return adjoint.times(-0.5).times(half_sine(x));
     case Op::tan: return adjoint.times(1 + square(y));
     case Op::asin: return adjoint.times(1 / sqrt(1 - square(x)));
     case Op::acos: return adjoint.times(-1 / sqrt(1 - square(x)));
@@ -101,6 +105,8 @@ std::optional<Adjoint> through(const Adjoint& adjoint, Expr y, int which) {
     case Op::pow:
       return adjoint.times(first ? level_at_zero(a, guarded_multiply(b, pow(a, b - 1)))
                                  : guarded_multiply(y, log(a)));
+    case Op::eccentric_anomaly:
+      return adjoint.times(first ? 2 * std::numbers::pi : 2).times(anomaly_slope(y, which));
     case Op::atan2: return adjoint.times((first ? b : -a) / (square(a) + square(b)));
     case Op::minimum: return adjoint.only_where(less(a, b), first);
     case Op::maximum: return adjoint.only_where(less(b, a), first);

@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "kernels/functions.hpp"
+#include "kernels/kepler.hpp"
 
 namespace kilochain::model {
 namespace {

@@ -13,11 +13,14 @@
 #include "host/language/syntax.hpp"
 #include "kernels/portable.hpp"
 
-/// The elementwise operations, by their names in kernels/functions.hpp.
-#define KILOCHAIN_UNARY_OPS(F)   \
-  KILOCHAIN_LIBRARY_FUNCTIONS(F) \
-  F(negate) F(square) F(logistic) F(softplus) F(digamma) F(rounding_loss) F(reciprocal_above_one)
+/// The elementwise operations, by their names in kernels/.
+#define KILOCHAIN_UNARY_OPS(F)                                                           \
+  KILOCHAIN_LIBRARY_FUNCTIONS(F)                                                         \
+  F(half_sine)                                                                           \
+  F(half_cosine) F(negate) F(square) F(logistic) F(softplus) F(digamma) F(rounding_loss) \
+      F(reciprocal_above_one)
 #define KILOCHAIN_BINARY_OPS(F) \
+  F(eccentric_anomaly)          \
   F(add)                        \
   F(subtract)                   \
   F(multiply)                   \

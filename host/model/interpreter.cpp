@@ -8,6 +8,7 @@
 #include <stdexcept>
 
 #include "kernels/functions.hpp"
+#include "kernels/kepler.hpp"
 #include "kernels/real_simd.hpp"
 
 namespace kilochain::model {
@@ -87,7 +88,7 @@ Index apply_in_packs(Op op, OperandRuns in, double* out, Index first, Index last
     KILOCHAIN_BINARY(add) KILOCHAIN_BINARY(subtract) KILOCHAIN_BINARY(multiply)
     KILOCHAIN_BINARY(divide) KILOCHAIN_BINARY(guarded_multiply) KILOCHAIN_UNARY(negate)
     KILOCHAIN_UNARY(square) KILOCHAIN_UNARY(exp) KILOCHAIN_UNARY(exp2) KILOCHAIN_UNARY(log)
-    KILOCHAIN_UNARY(log1p) KILOCHAIN_UNARY(logistic)
+    KILOCHAIN_UNARY(log1p) KILOCHAIN_UNARY(logistic) KILOCHAIN_BINARY(eccentric_anomaly)
     KILOCHAIN_CASE(mixture, mixture_at<Real>(in, i))
         // clang-format on
         default : return first;
@@ -140,6 +141,7 @@ std::optional<double> invert(Op op, bool first, double y, double other) {
     case Op::pow: return first ? std::pow(y, 1 / other) : std::log(y) / std::log(other);
     case Op::negate: return -y;
     case Op::exp: return std::log(y);
+    case Op::expm1: return std::log1p(y);
     case Op::log: return std::exp(y);
     case Op::sqrt: return y * y;
     case Op::square: return std::sqrt(y);

@@ -159,15 +159,26 @@ Transformed transform(const Distribution& prior, Expr u) {
 
 class PosteriorBuilder {
  public:
-  PosteriorBuilder(const Specification& model, const std::set<int>& centred)
+  PosteriorBuilder(const Specification& model, const std::set<int>& centred,
+                   const std::vector<Circle>& circles)
       : model_(model), graph_(*model.graph) {
     for (int i = 0; i < std::ssize(model.unknowns); ++i) {
       const Unknown& unknown = model.unknowns[i];
-      if (unknown.simplex_size == 0) {
+      const auto circle = std::ranges::find_if(
+          circles, [i](const Circle& c) { return c.unknown == i || c.radius == i; });
+      if (circle != circles.end()) {
+        const Expr u = graph_.leaf(Op::coordinate, i, unknown.value->domain);
+        result_.coordinates.push_back({u, u, std::nullopt});
+        if (circle->radius == i) add_radius(*circle);
+        if (!circle->offset) add_direction(*circle, !centred.contains(i));
+      } else if (unknown.simplex_size == 0) {
         add_unknown(i, !centred.contains(i));
       } else if (unknown.simplex_first == i) {
         add_simplex(i, unknown.simplex_size);
       }
+    }
+    for (const Circle& circle : circles) {
+      if (circle.offset) add_direction(circle, false);
     }
     std::ranges::for_each(model.observations, [&](const Observation& o) { add_observation(o); });
     if (model.observations.empty()) add_supplied_slopes();
@@ -209,6 +220,36 @@ class PosteriorBuilder {
     result_.coordinates.push_back({u, transformed.value, std::nullopt});
     prior_terms_.push_back(sum_over(
         u->domain, log_density(prior, transformed.value, true) + transformed.log_jacobian));
+  }
+
+  void add_radius(const Circle& circle) {
+    Coordinate& radius = result_.coordinates[circle.radius];
+    const Distribution prior = in_coordinates(model_.unknowns[circle.radius].prior);
+    radius.squared_radius = square(radius.leaf) + square(graph_.leaf(Op::coordinate, circle.unknown,
+                                                                     radius.leaf->domain));
+    const Radial radial = radial_coordinate(prior, *radius.squared_radius);
+    const Transformed transformed = transform(prior, radial.coordinate);
+    radius.value = transformed.value;
+    prior_terms_.push_back(sum_over(
+        radius.leaf->domain,
+        log_density(prior, radius.value, true) + transformed.log_jacobian + radial.log_jacobian));
+  }
+
+  void add_direction(const Circle& circle, bool may_turn) {
+    Coordinate& coordinate = result_.coordinates[circle.unknown];
+    const Expr u = coordinate.leaf;
+    std::optional<Expr> centre;
+    if (may_turn) centre = graph_.fresh(Op::setting, u->domain);
+    const Expr offset = result_.in_coordinates(circle.offset.value_or(u.constant(0))) +
+                        centre.value_or(u.constant(0)) / (2 * kernels::pi);
+    const Expr direction =
+        circle.radius >= 0 ? atan2(u, result_.coordinates[circle.radius].leaf) : u;
+    if (circle.radius < 0) prior_terms_.push_back(sum_over(u->domain, log_window(u)));
+    const auto ends = in_coordinates(model_.unknowns[circle.unknown].prior).arguments;
+    const Expr width = ends[1] - ends[0];
+    coordinate.value = ends[0] + width * fractional_part(direction / (2 * kernels::pi) + offset);
+    result_.directions.push_back(
+        {circle, 2 * kernels::pi * ((coordinate.value - ends[0]) / width - offset), centre});
   }
 
   /// With r = precision * scale^2, the value is location + scale * z, where
@@ -305,8 +346,9 @@ Expr Posterior::in_coordinates(Expr expression) const {
   });
 }
 
-Posterior build_posterior(const Specification& model, const std::set<int>& centred) {
-  return PosteriorBuilder(model, centred).finish();
+Posterior build_posterior(const Specification& model, const std::set<int>& centred,
+                          const std::vector<Circle>& circles) {
+  return PosteriorBuilder(model, centred, circles).finish();
 }
 
 }  // namespace kilochain::model

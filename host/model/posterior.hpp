@@ -5,6 +5,7 @@
 #include <set>
 #include <vector>
 
+#include "host/model/circles.hpp"
 #include "host/model/specification.hpp"
 
 namespace kilochain::model {
@@ -27,12 +28,21 @@ struct Coordinate {
   Expr leaf;
   Expr value;  ///< the unknown, in terms of coordinates
   std::optional<Anchor> anchor;
+  std::optional<Expr> squared_radius{};  ///< of the radius of a Circle
+};
+
+/// A Circle in terms of coordinates.
+struct Direction {
+  Circle circle;
+  Expr from_value;             ///< the direction, if the unknown's value is given
+  std::optional<Expr> centre;  ///< the setting that turns the window, in radians
 };
 
 struct Posterior {
   std::vector<Coordinate> coordinates;  ///< one for each unknown
-  Expr log_prior;                       ///< with the transforms' Jacobians
-  Expr log_likelihood;                  ///< a leaf, if the caller supplies it
+  std::vector<Direction> directions;
+  Expr log_prior;       ///< with the transforms' Jacobians
+  Expr log_likelihood;  ///< a leaf, if the caller supplies it
   Expr rounding_correction;
   std::vector<Expr> prior_gradient;
   std::vector<Expr> likelihood_gradient;
@@ -50,6 +60,7 @@ Expr log_density(const Distribution& distribution, Expr x, bool known_inside);
 std::vector<Expr> component_levels(const Distribution& mixture, Expr x);
 
 /// The unknowns in `centred` get no Anchor.
-Posterior build_posterior(const Specification& model, const std::set<int>& centred);
+Posterior build_posterior(const Specification& model, const std::set<int>& centred,
+                          const std::vector<Circle>& circles);
 
 }  // namespace kilochain::model

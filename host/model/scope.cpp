@@ -14,7 +14,7 @@ using syntax::Expression;
 using Kind = Expression::Kind;
 
 std::vector<std::string> distribution_names() {
-  std::vector<std::string> names{"mixture", "dirichlet"};
+  std::vector<std::string> names{"mixture", "dirichlet", "angle"};
   for (const Family& family : families()) names.emplace_back(family.name);
   return names;
 }
@@ -193,7 +193,12 @@ Value Scope::applied(const Expression& expression) {
     operands.push_back(std::move(operand));
   }
   graph_.set_span(expression.span);
-  return apply_builtin(model_, expression, operands);
+  Value result = apply_builtin(model_, expression, operands);
+  if (expression.text == "kepler_rv") {
+    for (const auto& elements : broadcast(model_, expression, operands))
+      model_.orbits.push_back(Orbit::from(elements));
+  }
+  return result;
 }
 
 std::vector<Distribution> Scope::distributions(const Expression& call) {
@@ -201,6 +206,13 @@ std::vector<Distribution> Scope::distributions(const Expression& call) {
     throw model_.error(call.span, "expected a distribution, such as normal(0, 1)");
   }
   if (call.text == "mixture") return {mixture(call)};
+  if (call.text == "angle") {
+    if (!call.operands.empty()) throw model_.error(call.span, "write angle(), with no argument");
+    return {{.family = find_family("uniform"),
+             .arguments = {graph_.literal(-kernels::pi), graph_.literal(kernels::pi)},
+             .span = call.span,
+             .circular = true}};
+  }
   const Family* family = find_family(call.text);
   if (family == nullptr) {
     throw model_.error(call.span,

@@ -214,6 +214,24 @@ const Observation* Specification::reported_mixture() const {
   return found == observations.end() ? nullptr : &*found;
 }
 
+std::vector<Expr> Specification::observed_expressions() const {
+  std::vector<Expr> all;
+  for (const Observation& observation : observations)
+    std::ranges::copy(observation.distribution.expressions(), std::back_inserter(all));
+  return all;
+}
+
+std::vector<Orbit> Specification::fitted_orbits() const {
+  if (orbits.empty()) return {};
+  std::vector<int> observed = graph->closure(observed_expressions());
+  std::vector<Orbit> fitted;
+  for (const Orbit& orbit : orbits) {
+    const bool has_series = orbit.time->domain == per_row && !orbit.time->varies;
+    if (has_series && std::erase(observed, orbit.velocity().id) > 0) fitted.push_back(orbit);
+  }
+  return fitted;
+}
+
 InputError Specification::error(syntax::Span span, const std::string& message) const {
   return syntax::error_at(text, span, message);
 }

@@ -7,6 +7,7 @@
 
 #include "host/model/families.hpp"
 #include "host/model/graph.hpp"
+#include "host/model/orbit.hpp"
 #include "kilochain/fit.hpp"
 
 namespace kilochain::model {
@@ -18,6 +19,7 @@ struct Distribution {
   std::vector<Expr> weights{};
   std::vector<Distribution> components{};
   syntax::Span span{};
+  bool circular = false;  ///< angle(): a uniform whose ends meet
 
   /// The arguments and weights, those of the components too.
   std::vector<Expr> expressions() const;
@@ -67,9 +69,14 @@ struct Specification {
   std::vector<Quantity> quantities{};
   std::vector<std::size_t> grouping_columns{};  ///< by domain, from `first_grouping`
   std::vector<GroupLabel> labels{};
+  std::vector<Orbit> orbits{};
 
   /// The first observation of a mixture, whose components are reported; null if there is none.
   const Observation* reported_mixture() const;
+  /// The distinct orbits that an observation follows through a column of times.
+  std::vector<Orbit> fitted_orbits() const;
+  /// What the observations' distributions are made of.
+  std::vector<Expr> observed_expressions() const;
   InputError error(syntax::Span span, const std::string& message) const;
   /// The model's own words.
   std::string quote(syntax::Span span) const;

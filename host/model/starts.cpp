@@ -83,8 +83,10 @@ std::vector<Bump> bumps_of(const Specification& model) {
 }
 
 std::optional<int> steer(const Specification& model, Interpreter& constants,
-                         ParameterValues& values, Expr node, const Values& target) {
+                         ParameterValues& values, Expr node, const Values& target,
+                         const std::set<int>& spared) {
   std::vector<int> unknowns = leaves_of({node}, Op::parameter);
+  std::erase_if(unknowns, [&](int unknown) { return spared.contains(unknown); });
   std::ranges::reverse(unknowns);
   Interpreter known = with_parameters(model, constants, values);
   for (const int unknown : unknowns) {

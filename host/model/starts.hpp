@@ -1,6 +1,8 @@
 // Where a search can begin: at draws from the prior, or at the data.
 #pragma once
 
+#include <set>
+
 #include "host/model/symmetry.hpp"
 
 namespace kilochain::model {
@@ -19,9 +21,11 @@ struct Bump {
 
 std::vector<Bump> bumps_of(const Specification& model);
 
-/// Sets a parameter so that `node` takes the target values. Returns which, if one can.
+/// Sets a parameter so that `node` takes the target values. Returns which, if one that is not
+/// `spared` can.
 std::optional<int> steer(const Specification& model, Interpreter& constants,
-                         ParameterValues& values, Expr node, const Values& target);
+                         ParameterValues& values, Expr node, const Values& target,
+                         const std::set<int>& spared = {});
 
 /// Puts each bump on a random row, with a scale drawn from the distances to other rows, near and
 /// far. A narrow peak of the posterior has next to no chance of being hit from the prior.

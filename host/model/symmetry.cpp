@@ -29,10 +29,7 @@ void pair_parameters(Expr a, Expr b, Pairs& pairs) {
 /// The steps and corners in the likelihood. What holds at a random point on one side of them need
 /// not hold on the other.
 std::vector<Expr> thresholds_of(const Specification& model) {
-  std::vector<Expr> roots;
-  for (const Observation& observation : model.observations) {
-    std::ranges::copy(observation.distribution.expressions(), std::back_inserter(roots));
-  }
+  const std::vector<Expr> roots = model.observed_expressions();
   constexpr std::array piecewise{Op::less,    Op::less_equal, Op::minimum,
                                  Op::maximum, Op::floor,      Op::ceil};
   std::vector<Expr> thresholds;
@@ -41,6 +38,15 @@ std::vector<Expr> thresholds_of(const Specification& model) {
     if (node->varies && std::ranges::count(piecewise, node->op) > 0) thresholds.push_back(node);
   }
   return thresholds;
+}
+
+Distribution orbits_as_components(const Specification& model) {
+  Distribution all;
+  for (const Orbit& orbit : model.fitted_orbits()) {
+    all.weights.push_back(model.graph->literal(1));
+    all.components.push_back({.arguments = orbit.elements()});
+  }
+  return all;
 }
 
 /// Whether each threshold has a counterpart that gets the same inputs after a swap.
@@ -59,13 +65,14 @@ bool thresholds_match(const std::vector<Expr>& thresholds, Interpreter& before,
   });
 }
 
+/// The members are a mixture's components or, if there is no `mixture`, the orbits.
 class ExchangeFinder {
  public:
-  ExchangeFinder(const Specification& model, const Observation& observation,
-                 const Selection& selection, Interpreter& constants)
+  ExchangeFinder(const Specification& model, const Observation* mixture, const Selection& selection,
+                 Interpreter& constants)
       : model_(model),
-        observation_(observation),
-        mixture_(observation.distribution),
+        observation_(mixture),
+        mixture_(mixture != nullptr ? mixture->distribution : orbits_as_components(model)),
         constants_(constants) {
     RandomEngine random(0, Stream::checks);
     for (const Unknown& unknown : model.unknowns) {
@@ -159,13 +166,13 @@ class ExchangeFinder {
     if (!thresholds_match(thresholds_of(model_), before, after)) return false;
     return std::ranges::all_of(model_.observations, [&](const Observation& other) {
       const std::vector<Expr> expressions = other.distribution.expressions();
-      return &other == &observation_ || match(expressions, expressions);
+      return &other == observation_ || match(expressions, expressions);
     });
   }
 
   const Specification& model_;
-  const Observation& observation_;
-  const Distribution& mixture_;
+  const Observation* observation_;
+  Distribution mixture_;
   Interpreter& constants_;
   ParameterValues probe_;
 };
@@ -203,7 +210,13 @@ std::vector<Exchange> find_exchanges(const Specification& model, const Selection
                                      Interpreter& constants) {
   const Observation* observation = model.reported_mixture();
   if (observation == nullptr) return {};
-  return ExchangeFinder(model, *observation, selection, constants).find();
+  return ExchangeFinder(model, observation, selection, constants).find();
+}
+
+std::vector<Exchange> find_orbit_exchanges(const Specification& model, const Selection& selection,
+                                           Interpreter& constants) {
+  if (model.orbits.size() < 2) return {};
+  return ExchangeFinder(model, nullptr, selection, constants).find();
 }
 
 Interpreter with_parameters(const Specification& model, Interpreter& constants,

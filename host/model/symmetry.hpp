@@ -37,6 +37,10 @@ struct Exchange {
 std::vector<Exchange> find_exchanges(const Specification& model, const Selection& selection,
                                      Interpreter& constants);
 
+/// The same for fitted orbits, which stand in the place of components.
+std::vector<Exchange> find_orbit_exchanges(const Specification& model, const Selection& selection,
+                                           Interpreter& constants);
+
 /// An interpreter in which the model's parameters have these values.
 Interpreter with_parameters(const Specification& model, Interpreter& constants,
                             const ParameterValues& values);

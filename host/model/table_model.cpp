@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/model/collapse.hpp"
+#include "host/model/orbit_starts.hpp"
 #include "host/model/packing.hpp"
 #include "host/model/starts.hpp"
 #include "host/stopwatch.hpp"
@@ -41,8 +42,11 @@ TableModel::TableModel(Unchecked /*tag*/, const ModelText& text, const Table& ta
       rows_(select_rows(model_, table, choice)),
       constants_(rows_.selection) {
   exchanges_ = find_exchanges(model_, selection(), constants_);
+  orbits_ = model_.fitted_orbits();
+  orbit_exchanges_ = find_orbit_exchanges(model_, selection(), constants_);
   const Stopwatch translation;
-  posterior_ = build_posterior(model_, exchanged_unknowns(exchanges_));
+  posterior_ = build_posterior(model_, exchanged_unknowns(all_exchanges()),
+                               find_circles(model_, selection(), constants_));
   code_ = emit(posterior_, static_cast<int>(model_.grouping_columns.size()));
   translation_seconds_ = translation.seconds();
 }
@@ -80,6 +84,12 @@ void TableModel::check_mixture_weights() {
   }
 }
 
+std::vector<Exchange> TableModel::all_exchanges() const {
+  std::vector<Exchange> all = exchanges_;
+  all.insert(all.end(), orbit_exchanges_.begin(), orbit_exchanges_.end());
+  return all;
+}
+
 CoordinateRange TableModel::range_of(int unknown) const {
   return {code_.coordinates.offset(unknown, selection()),
           selection().size(model_.unknowns[unknown].value->domain)};
@@ -108,6 +118,15 @@ Points TableModel::coordinates_of(const ParameterValues& values) {
   for (int i = 0; i < std::ssize(values); ++i) {
     const Unknown& unknown = model_.unknowns[i];
     const Coordinate& coordinate = posterior_.coordinates[i];
+    if (const auto square = coordinate.squared_radius) {
+      known.set(*square, known.solve(coordinate.value, *square, values[i]).value());
+      continue;
+    }
+    if (std::ranges::any_of(posterior_.directions,
+                            [i](auto& d) { return d.circle.unknown == i; })) {
+      known.set(coordinate.value, values[i]);
+      continue;
+    }
     Values u = unknown.simplex_size > 0
                    ? values[i].log()
                    : known.solve(coordinate.value, coordinate.leaf, values[i]).value();
@@ -117,7 +136,23 @@ Points TableModel::coordinates_of(const ParameterValues& values) {
     points.middleCols(range_of(i).first, u.cols()) = u;
     known.set(coordinate.leaf, std::move(u));
   }
+  place_on_circles(known, points);
   return points;
+}
+
+void TableModel::place_on_circles(Interpreter& known, Points& points) const {
+  for (const auto& [circle, from_value, centre] : posterior_.directions) {
+    const auto [first, size] = range_of(circle.unknown);
+    const Values direction = known(from_value, points.rows(), size);
+    if (circle.radius < 0) {
+      points.middleCols(first, size) = wrapped(direction);
+      continue;
+    }
+    const Values radius =
+        known(posterior_.coordinates[circle.radius].squared_radius.value()).sqrt();
+    points.middleCols(range_of(circle.radius).first, size) = radius * direction.cos();
+    points.middleCols(first, size) = radius * direction.sin();
+  }
 }
 
 Points TableModel::finite_coordinates_of(const ParameterValues& values, RandomEngine& random) {
@@ -128,6 +163,15 @@ Points TableModel::finite_coordinates_of(const ParameterValues& values, RandomEn
     for (auto row : points.middleCols(range_of(i).first, unknown.simplex_size).rowwise()) {
       row.array() += simplex_offset_sd * random.normal();
     }
+  }
+  // Of a direction's copies, a turn apart, each is taken as often as its window says.
+  for (const Direction& direction : posterior_.directions) {
+    if (direction.circle.radius >= 0) continue;
+    const auto [first, size] = range_of(direction.circle.unknown);
+    const Values u = Values::NullaryExpr(points.rows(), size, [&] { return random.uniform(); });
+    const Values noise = (u / (1 - u)).log() / window_steepness;
+    points.middleCols(first, size) =
+        noise + wrapped(points.middleCols(first, size).array() - noise);
   }
   // A very vague prior has mass where its values round to the edge of the support.
   for (double& u : points.reshaped()) {
@@ -148,6 +192,21 @@ Points TableModel::starts_at_data(int count, RandomEngine& random) {
   return finite_coordinates_of(values, random);
 }
 
+Points TableModel::starts_beside(const Eigen::VectorXd& point, RandomEngine& random) {
+  const ParameterValues base = parameters_at(point.transpose());
+  const int each = std::max(24, 64 / static_cast<int>(orbits_.size()));
+  ParameterValues values = replace_each_orbit(model_, selection(), constants_, base, each, random);
+  // Where the priors' bounds differ, each order of the orbits is a peak of its own.
+  for (const Exchange& exchange : orbit_exchanges_) {
+    for (int member = 1; member < std::ssize(exchange.components); ++member) {
+      ParameterValues swapped = base;
+      exchange.swap_with_first(swapped, member);
+      if (coordinates_of(swapped).allFinite()) append_draws(values, swapped);
+    }
+  }
+  return values.empty() ? Points(point.transpose()) : finite_coordinates_of(values, random);
+}
+
 Eigen::VectorXd TableModel::log_prior(const Points& points) {
   return at(points)(posterior_.log_prior, points.rows(), 1);
 }
@@ -155,9 +214,10 @@ Eigen::VectorXd TableModel::log_prior(const Points& points) {
 std::vector<ExchangeableSet> TableModel::exchangeable_sets() {
   RandomEngine random(0, Stream::checks);
   const Points probe = Points::NullaryExpr(2, dimension(), [&] { return random.normal(); });
-  const ParameterValues values = exchanges_.empty() ? ParameterValues() : parameters_at(probe);
+  const std::vector<Exchange> exchanges = all_exchanges();
+  const ParameterValues values = exchanges.empty() ? ParameterValues() : parameters_at(probe);
   std::vector<ExchangeableSet> sets;
-  for (const Exchange& exchange : exchanges_) {
+  for (const Exchange& exchange : exchanges) {
     ExchangeableSet set{{}, exchange.flip ? range_of(exchange.flip->unknown).first : -1};
     for (const std::vector<int>& unknowns : exchange.unknowns) {
       std::vector<int>& coordinates = set.coordinates.emplace_back();
@@ -165,6 +225,14 @@ std::vector<ExchangeableSet> TableModel::exchangeable_sets() {
         const auto [first, size] = range_of(unknown);
         for (int i = first; i < first + size; ++i) coordinates.push_back(i);
       }
+    }
+    if (&exchange - exchanges.data() >= std::ssize(exchanges_)) {
+      const std::vector<int> own =
+          leaves_of({orbits_[exchange.components[0]].period}, Op::parameter);
+      const auto slot = std::ranges::find_first_of(exchange.unknowns[0], own);
+      if (slot == exchange.unknowns[0].end()) continue;
+      set.period = static_cast<int>(std::ranges::find(set.coordinates[0], range_of(*slot).first) -
+                                    set.coordinates[0].begin());
     }
     // Priors with different bounds make a swap of coordinates differ from a swap of values.
     bool holds = true;
@@ -191,6 +259,9 @@ std::vector<CoordinateRange> TableModel::anchored_ranges() const {
   for (int i = 0; i < std::ssize(posterior_.coordinates); ++i) {
     if (!anchored_ && posterior_.coordinates[i].anchor) ranges.push_back(range_of(i));
   }
+  for (const Direction& direction : posterior_.directions) {
+    if (!anchored_ && direction.centre) ranges.push_back(range_of(direction.circle.unknown));
+  }
   return ranges;
 }
 
@@ -212,6 +283,11 @@ void TableModel::anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slo
     const auto usable = bend > 1e-6 && estimate.isFinite() && precision.isFinite();
     settings.emplace_back(coordinate.anchor->precision, usable.select(precision, 0));
     settings.emplace_back(coordinate.anchor->estimate, usable.select(estimate, 0));
+  }
+  for (const Direction& direction : posterior_.directions) {
+    const auto [first, size] = range_of(direction.circle.unknown);
+    if (direction.centre)
+      settings.emplace_back(*direction.centre, point.segment(first, size).transpose());
   }
   anchored_ = true;
   constants_.forget();

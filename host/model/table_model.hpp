@@ -29,6 +29,8 @@ class TableModel final : public Model {
   int dimension() const override { return code_.coordinates.size(selection()); }
   Points prior_draws(int count, RandomEngine& random) override;
   Points starts_at_data(int count, RandomEngine& random) override;
+  bool has_periods() const override { return !orbits_.empty(); }
+  Points starts_beside(const Eigen::VectorXd& point, RandomEngine& random) override;
   Eigen::VectorXd log_prior(const Points& points) override;
   std::vector<ExchangeableSet> exchangeable_sets() override;
   std::vector<std::string> collapses(const Points& points) override;
@@ -49,6 +51,8 @@ class TableModel final : public Model {
   const Selection& selection() const { return rows_.selection; }
   const std::vector<BlankColumn>& blanks() const { return rows_.blanks; }
   const std::vector<Exchange>& exchanges() const { return exchanges_; }
+  const std::vector<Orbit>& orbits() const { return orbits_; }
+  const std::vector<Exchange>& orbit_exchanges() const { return orbit_exchanges_; }
   Interpreter& constants() { return constants_; }
 
   Interpreter at(const Points& points);
@@ -62,12 +66,16 @@ class TableModel final : public Model {
 
  private:
   Points finite_coordinates_of(const ParameterValues& values, RandomEngine& random);
+  void place_on_circles(Interpreter& known, Points& points) const;
+  std::vector<Exchange> all_exchanges() const;
   void check_mixture_weights();
 
   Specification model_;
   SelectedRows rows_;
   Interpreter constants_;
   std::vector<Exchange> exchanges_;
+  std::vector<Orbit> orbits_;
+  std::vector<Exchange> orbit_exchanges_;
   Posterior posterior_;
   GeneratedCode code_;
   bool anchored_ = false;
