@@ -148,4 +148,26 @@ Outcome knuth(const SharedTable& table, const Request& request) {
   return output.saving(outcome, *bins, *table);
 }
 
+Outcome reject(const Request& request) {
+  RejectRequest wanted;
+  Options options;
+  options.progress = request.progress;
+  const Output output(request.keywords, reject_settings(wanted, options));
+  const auto result = share(kilochain::reject(wanted, options));
+  return output.saving({.result = result,
+                        .json = [result] { return reject_json(*result); },
+                        .text = [result] { return reject_text(*result); },
+                        .warnings = result->warnings,
+                        .trustworthy = result->trustworthy(),
+                        .interrupted = result->interrupted,
+                        .rejection = result.get()},
+                       *result);
+}
+
+std::filesystem::path report(const std::filesystem::path& folder, const Keywords& keywords) {
+  PageOptions page;
+  apply_keywords(keywords, page_settings(page));
+  return kilochain::report(folder, page);
+}
+
 }  // namespace kilochain::calls

@@ -28,5 +28,7 @@ Outcome fit_likelihood(const Likelihood& likelihood, const ModelText& priors,
                        const Request& request);
 Outcome blocks(const SharedTable& table, const Request& request);
 Outcome knuth(const SharedTable& table, const Request& request);
+Outcome reject(const Request& request);
+std::filesystem::path report(const std::filesystem::path& folder, const Keywords& keywords);
 
 }  // namespace kilochain::calls

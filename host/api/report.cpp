@@ -40,4 +40,21 @@ void save(const Destination& destination, const MixtureChoice& choice, const Tab
   save(folder_of(destination), choice, table, request, options);
 }
 
+void save(const Destination& destination, const Blocks& result, const Table& table,
+          const BlocksColumns& columns) {
+  save(folder_of(destination), result, table, columns);
+}
+
+void save(const Destination& destination, const KnuthBins& result, const Table& table) {
+  save(folder_of(destination), result, table);
+}
+
+void save(const Destination& destination, const Rejection& result) {
+  save(folder_of(destination), result);
+}
+
+std::filesystem::path report(const std::filesystem::path& folder, const PageOptions& page) {
+  return redraw(folder, page);
+}
+
 }  // namespace kilochain

@@ -68,6 +68,14 @@ kc_status kc_knuth(const kc_table* table, const kc_options* options, kc_result**
   return run(result, [&] { return calls::knuth(table_of(table), request_of(options)); });
 }
 
+kc_status kc_reject(const kc_options* options, kc_result** result) {
+  return run(result, [&] { return calls::reject(request_of(options)); });
+}
+
+kc_status kc_report(const char* folder, const kc_options* options) {
+  return guarded([&] { calls::report(required(folder, "folder"), request_of(options).keywords); });
+}
+
 kc_status kc_fit_likelihood(kc_likelihood likelihood, void* context, int flags,
                             const kc_model* priors, const kc_options* options, kc_result** result) {
   return run(result, [&] {

@@ -34,6 +34,24 @@ const Parameter* parameter_of(const kc_posterior* posterior, size_t index) {
   return index < parameters.size() ? &parameters[index] : nullptr;
 }
 
+const std::vector<double>& kept_draws_of(const kc_result* result) {
+  static const std::vector<double> none;
+  const Rejection* rejection = result != nullptr ? result->outcome.rejection : nullptr;
+  return rejection != nullptr ? rejection->draws : none;
+}
+
+const Observed& observed_of(const kc_posterior* posterior, size_t index) {
+  static const Observed none;
+  const std::vector<Observed>& observed = fit_of(posterior).predictions.observed;
+  return index < observed.size() ? observed[index] : none;
+}
+
+template <class T>
+const T* counted(const std::vector<T>& values, size_t per_draw, size_t* draws) {
+  if (draws != nullptr) *draws = values.empty() ? 0 : values.size() / per_draw;
+  return values.empty() ? nullptr : values.data();
+}
+
 }  // namespace
 
 void kc_result_free(kc_result* result) { delete result; }
@@ -62,6 +80,10 @@ const uint64_t* kc_bin_counts(const kc_result* result) {
 const double* kc_bin_heights(const kc_result* result) {
   return histogram_of(result).heights.data();
 }
+const double* kc_bin_errors(const kc_result* result) { return histogram_of(result).errors.data(); }
+
+size_t kc_kept(const kc_result* result) { return kept_draws_of(result).size(); }
+const double* kc_kept_draws(const kc_result* result) { return kept_draws_of(result).data(); }
 
 size_t kc_result_posteriors(const kc_result* result) {
   return result != nullptr ? result->outcome.fits.size() : 0;
@@ -104,6 +126,10 @@ size_t kc_draws_per_chain(const kc_posterior* posterior) {
   return fit_of(posterior).sampling.draws_per_chain;
 }
 
+const uint8_t* kc_diverging(const kc_posterior* posterior) {
+  return fit_of(posterior).sampling.diverging.data();
+}
+
 double kc_log_evidence(const kc_posterior* posterior) {
   const std::optional<LogEvidence>& evidence = fit_of(posterior).log_evidence;
   return evidence ? evidence->value.value_or(unknown) : unknown;
@@ -124,4 +150,43 @@ size_t kc_components(const kc_posterior* posterior) { return fit_of(posterior).c
 
 const float* kc_probabilities(const kc_posterior* posterior) {
   return fit_of(posterior).rows.probabilities.data();
+}
+
+size_t kc_observed(const kc_posterior* posterior) {
+  return fit_of(posterior).predictions.observed.size();
+}
+
+const char* kc_observed_name(const kc_posterior* posterior, size_t observed) {
+  if (observed >= kc_observed(posterior)) return nullptr;
+  return observed_of(posterior, observed).name.c_str();
+}
+
+size_t kc_observed_size(const kc_posterior* posterior, size_t observed) {
+  return observed_of(posterior, observed).values.size();
+}
+
+const double* kc_observed_values(const kc_posterior* posterior, size_t observed) {
+  return observed_of(posterior, observed).values.data();
+}
+
+const uint8_t* kc_labels(const kc_posterior* posterior, size_t observed, size_t* draws) {
+  const Observed& found = observed_of(posterior, observed);
+  return counted(found.labels, found.values.size(), draws);
+}
+
+const double* kc_posterior_predictive(const kc_posterior* posterior, size_t observed,
+                                      size_t* draws) {
+  const Observed& found = observed_of(posterior, observed);
+  return counted(found.posterior_predictive, found.values.size(), draws);
+}
+
+const double* kc_prior_predictive(const kc_posterior* posterior, size_t observed, size_t* draws) {
+  const Observed& found = observed_of(posterior, observed);
+  return counted(found.prior_predictive, found.values.size(), draws);
+}
+
+const double* kc_parameter_prior(const kc_posterior* posterior, size_t parameter, size_t* draws) {
+  static const std::vector<double> none;
+  const auto& prior = fit_of(posterior).predictions.prior;
+  return counted(parameter < prior.size() ? prior[parameter] : none, 1, draws);
 }

@@ -45,13 +45,13 @@ Digest::Digest(model::TableModel& model, const Labellings& labellings, const Dra
                const Options& options)
     : model_(model), chains_(draws.chains), points_(draws.positions) {
   // Folded draws are already a relabelling of the model's, and nearly always the one wanted.
-  if (!options.relabel) {
+  if (!options.relabel || options.follow_priors) {
     RandomEngine random(options.seed, Stream::labels);
     points_ = labellings.scattered(labellings.unfolded(points_, draws.labellings), random);
   }
   as_drawn_ = model.parameters_at(points_);
   if (model.specification().reported_mixture() != nullptr) {
-    assignment_ = assign_labels(model, as_drawn_);
+    assignment_ = assign_labels(model, as_drawn_, options.follow_priors);
     relabelled_ = options.relabel && !model.exchanges().empty();
     if (relabelled_) moved_ = relabel(model, assignment_, as_drawn_);
   }

@@ -1,6 +1,7 @@
 #include "host/fit/relabel.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <numeric>
 
@@ -187,11 +188,15 @@ class Matcher {
 };
 
 /// Renames the labels so that the commonest assignment is the model's own.
-Assignment follow_majority(const Assignment& source) {
+/// With `if_clear`, only if it is twice as common as that, by five Poisson errors.
+Assignment follow_majority(const Assignment& source, bool if_clear) {
   std::map<std::vector<int>, int> counts;
   for (const auto& row : source.rowwise()) ++counts[{row.begin(), row.end()}];
-  const std::vector<int>& commonest =
-      std::ranges::max_element(counts, {}, [](auto& c) { return c.second; })->first;
+  const auto& [commonest, most] =
+      *std::ranges::max_element(counts, {}, [](auto& c) { return c.second; });
+  std::vector<int> own(source.cols());
+  std::iota(own.begin(), own.end(), 0);
+  if (if_clear && most <= 2 * counts[own] + 5 * std::sqrt(most + 4 * counts[own])) return source;
   Assignment renamed = source;
   renamed(Eigen::all, commonest) = source;
   return renamed;
@@ -214,7 +219,8 @@ std::vector<std::vector<ComponentValue>> component_values(const Distribution& mi
   return all;
 }
 
-Assignment assign_labels(model::TableModel& model, const model::ParameterValues& values) {
+Assignment assign_labels(model::TableModel& model, const model::ParameterValues& values,
+                         bool follow_priors) {
   const Distribution& mixture = model.specification().reported_mixture()->distribution;
   Assignment assignment = own_labels(values[0].rows(), std::ssize(mixture.components));
   model::Interpreter drawn = model.at(values);
@@ -225,7 +231,8 @@ Assignment assign_labels(model::TableModel& model, const model::ParameterValues&
     Assignment source = quick.is_clear_cut()
                             ? quick.source()
                             : Matcher(features_of(set, mixture, drawn, values, false)).match();
-    if (set.exchange == nullptr) source = follow_majority(source);
+    const bool can_move = set.exchange != nullptr;
+    if (!can_move || follow_priors) source = follow_majority(source, can_move);
     for (Index m = 0; m < source.cols(); ++m) {
       assignment.col(set.components[m]) =
           source.col(m).unaryExpr([&](int member) { return set.components[member]; });

@@ -22,7 +22,9 @@ using Assignment = Eigen::ArrayXXi;
 
 /// Matches each draw's components of one family to a pivot, the mean of the matched draws. Where
 /// the parameters can follow, labels go in order of location; elsewhere they follow most draws.
-Assignment assign_labels(model::TableModel& model, const model::ParameterValues& values);
+/// With `follow_priors` they also follow most draws if the order of location is clearly rarer.
+Assignment assign_labels(model::TableModel& model, const model::ParameterValues& values,
+                         bool follow_priors);
 
 /// Moves the parameters along with their components, where a map for that is known.
 /// Nothing if none has to move.

@@ -126,6 +126,8 @@ Settings sampling_settings(Options& options) {
              choice_setting("evidence", options.evidence, evidence_method_names,
                             "How to find ln Z"),
              flag_setting("relabel", options.relabel, "Report mixture parameters as drawn"),
+             flag_setting("follow_priors", options.follow_priors,
+                          "Relabel to the order that the priors favour, if they do"),
              flag_setting("criteria", options.criteria, "Find the maximum likelihood, AIC and BIC"),
              flag_setting("loo", options.loo, "Cross-validate, leaving out one row at a time")};
 }

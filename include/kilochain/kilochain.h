@@ -75,7 +75,11 @@ kc_status kc_compare(const kc_table* table, const kc_model* const* models, size_
 kc_status kc_mixture(const kc_table* table, const kc_options* options, kc_result** result);
 kc_status kc_blocks(const kc_table* table, const kc_options* options, kc_result** result);
 kc_status kc_knuth(const kc_table* table, const kc_options* options, kc_result** result);
+kc_status kc_reject(const kc_options* options, kc_result** result);
 void kc_result_free(kc_result* result);
+
+/* Draws the page of a saved run again. The options are "plot" and "truth". */
+kc_status kc_report(const char* folder, const kc_options* options);
 
 /* Points at which a likelihood of the caller's is wanted, valid during the call alone. */
 typedef struct kc_batch {
@@ -107,6 +111,11 @@ size_t kc_bins(const kc_result* result);
 const double* kc_bin_edges(const kc_result* result);
 const uint64_t* kc_bin_counts(const kc_result* result);
 const double* kc_bin_heights(const kc_result* result);
+const double* kc_bin_errors(const kc_result* result);
+
+/* For kc_reject; otherwise 0 and NULL. The option "keep" limits how many draws there are. */
+size_t kc_kept(const kc_result* result);
+const double* kc_kept_draws(const kc_result* result);
 
 /* One fit within a result. Asked for something that is not there, these return 0, NULL or NaN. */
 typedef struct kc_posterior kc_posterior;
@@ -124,6 +133,8 @@ double kc_parameter_sd(const kc_posterior* posterior, size_t parameter);
 const double* kc_parameter_draws(const kc_posterior* posterior, size_t parameter);
 size_t kc_chains(const kc_posterior* posterior);
 size_t kc_draws_per_chain(const kc_posterior* posterior);
+/* 1 for a draw that follows a divergence, laid out as a parameter's draws are. */
+const uint8_t* kc_diverging(const kc_posterior* posterior);
 
 /* The natural logarithm and its standard error; NaN if it is unresolved or was not asked for. */
 double kc_log_evidence(const kc_posterior* posterior);
@@ -135,6 +146,23 @@ const size_t* kc_row_indices(const kc_posterior* posterior);
 /* For a mixture: [used row * kc_components + component]. */
 size_t kc_components(const kc_posterior* posterior);
 const float* kc_probabilities(const kc_posterior* posterior);
+
+/* The left sides of `observe`. There are none unless the option "observed", "labels",
+ * "posterior_predictive" or "prior_predictive" was set. Each has a value for every used row, or
+ * one in all. */
+size_t kc_observed(const kc_posterior* posterior);
+const char* kc_observed_name(const kc_posterior* posterior, size_t observed);
+size_t kc_observed_size(const kc_posterior* posterior, size_t observed);
+const double* kc_observed_values(const kc_posterior* posterior, size_t observed);
+
+/* What those options ask for: [draw * kc_observed_size + row]. Unless `draws` is NULL, it receives
+ * the number of draws. Those of the posterior are an equal share of each chain, from its start. */
+const uint8_t* kc_labels(const kc_posterior* posterior, size_t observed, size_t* draws);
+const double* kc_posterior_predictive(const kc_posterior* posterior, size_t observed,
+                                      size_t* draws);
+const double* kc_prior_predictive(const kc_posterior* posterior, size_t observed, size_t* draws);
+/* [draw]: the values from which kc_prior_predictive's draws were made. */
+const double* kc_parameter_prior(const kc_posterior* posterior, size_t parameter, size_t* draws);
 
 #ifdef __cplusplus
 }

@@ -7,8 +7,10 @@
 
 #include "kilochain/compare.hpp"
 #include "kilochain/fit.hpp"
+#include "kilochain/histogram.hpp"
 #include "kilochain/mixture.hpp"
 #include "kilochain/page_options.hpp"
+#include "kilochain/reject.hpp"
 
 namespace kilochain {
 
@@ -37,5 +39,13 @@ void save(const Destination& destination, const Comparison& comparison, const Ta
           std::span<const ModelText> models, const Options& options);
 void save(const Destination& destination, const MixtureChoice& choice, const Table& table,
           const MixtureRequest& request, const Options& options);
+void save(const Destination& destination, const Blocks& result, const Table& table,
+          const BlocksColumns& columns);
+void save(const Destination& destination, const KnuthBins& result, const Table& table);
+void save(const Destination& destination, const Rejection& result);
+
+/// Draws the page and figures of a saved run again, as `kilochain report` does, and returns the
+/// page's path. Throws InputError if the folder holds no run that can be read.
+std::filesystem::path report(const std::filesystem::path& folder, const PageOptions& page = {});
 
 }  // namespace kilochain

@@ -105,6 +105,8 @@ void bind_commands(nb::module_& core) {
   bind_call<SharedTable>(core, "mixture", calls::mixture);
   bind_call<SharedTable>(core, "blocks", calls::blocks);
   bind_call<SharedTable>(core, "knuth", calls::knuth);
+  bind_call<>(core, "reject", calls::reject);
+  core.def("report", calls::report, WithoutGil());
   bind_call<nb::callable, bool, ModelText>(core, "fit_likelihood", fit_function);
 }
 

@@ -79,6 +79,8 @@ void bind_results(nb::module_& core) {
                    [](const Outcome& outcome) { return decoded_each(outcome.warnings); })
       .def_prop_ro("unsaved", [](const Outcome& outcome) { return decoded(outcome.unsaved); })
       .def("bins", bins_of)
+      .def("kept_draws",
+           [](const Outcome& outcome) { return view(outcome.rejection->draws, nb::find(outcome)); })
       .def_ro("trustworthy", &Outcome::trustworthy)
       .def_ro("interrupted", &Outcome::interrupted)
       .def_ro("fits", &Outcome::fits)

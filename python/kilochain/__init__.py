@@ -2,11 +2,20 @@
 
 from typing import Any
 
-from kilochain._commands import bayesian_blocks, compare, compile, fit, knuth_bins, mixture
+from kilochain._commands import (
+    bayesian_blocks,
+    compare,
+    compile,
+    fit,
+    knuth_bins,
+    mixture,
+    reject,
+    report,
+)
 from kilochain._core import version as __version__
 from kilochain._errors import ConvergenceWarning, InputError, Interrupted
 from kilochain._likelihood import fit_likelihood, parameter_names
-from kilochain._results import Comparison, Histogram, MixtureChoice, Result
+from kilochain._results import Comparison, Histogram, MixtureChoice, Rejection, Result
 
 __all__ = [
     "Comparison",
@@ -15,6 +24,7 @@ __all__ = [
     "InputError",
     "Interrupted",
     "MixtureChoice",
+    "Rejection",
     "Result",
     "__version__",
     "bayesian_blocks",
@@ -25,6 +35,8 @@ __all__ = [
     "knuth_bins",
     "mixture",
     "parameter_names",
+    "reject",
+    "report",
 ]
 
 

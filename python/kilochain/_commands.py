@@ -6,10 +6,18 @@ from collections.abc import Mapping, Sequence
 from typing import Any, Unpack
 
 from kilochain import _core
-from kilochain._calling import finish, model_of, run_on, with_column
+from kilochain._calling import finish, model_of, run_on, watching, with_column
 from kilochain._errors import InputError
-from kilochain._keywords import Options, OutputOptions, Path, Progress
-from kilochain._results import Comparison, Histogram, MixtureChoice, Result
+from kilochain._keywords import (
+    Options,
+    OutputOptions,
+    PageOptions,
+    Path,
+    Progress,
+    RunOptions,
+    keywords_of,
+)
+from kilochain._results import Comparison, Histogram, MixtureChoice, Rejection, Result
 from kilochain._tables import is_array
 
 
@@ -81,6 +89,7 @@ def bayesian_blocks(
     error: Any = None,
     p0: float | None = None,
     penalty: float | None = None,
+    resolution: float | None = None,
     names: Sequence[str] | None = None,
     **options: Unpack[OutputOptions],
 ) -> Histogram:
@@ -98,7 +107,8 @@ def bayesian_blocks(
         data, column = with_column(data, column)
         data, given = data | beside, {role: role for role in given}
     mentioned = "\n".join(map(str, [column, *given.values()]))
-    every = {"column": column, "p0": p0, "penalty": penalty, **given, **options}
+    every = {"column": column, "p0": p0, "penalty": penalty, "resolution": resolution}
+    every |= {**given, **options}
     return finish(Histogram, run_on(data, names, mentioned, _core.blocks, [], every, None))
 
 
@@ -115,6 +125,29 @@ def knuth_bins(
     data, column = with_column(data, column)
     every = {"column": column, "exhaustive": exhaustive, "threads": threads, **options}
     return finish(Histogram, run_on(data, names, column, _core.knuth, [], every, None))
+
+
+def reject(
+    target: str,
+    proposal: str,
+    *,
+    bound: float | None = None,
+    tries: float | None = None,
+    keep: int | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[RunOptions],
+) -> Rejection:
+    """Draws from one distribution, such as "beta(4, 1)", by rejection from another.
+
+    `bound` limits the ratio of their densities; by default it is the least that is valid.
+    """
+    every = {"target": target, "proposal": proposal, "bound": bound, "tries": tries, "keep": keep}
+    return finish(Rejection, _core.reject(keywords_of({**every, **options}), watching(progress)))
+
+
+def report(folder: Path, **options: Unpack[PageOptions]) -> pathlib.Path:
+    """Draws the page of a run that `out=` saved again, and returns its path."""
+    return _core.report(folder, keywords_of(options))
 
 
 def compile(model: Path | None = None, out: Path | None = None, *, text: str | None = None) -> Path:

@@ -1,7 +1,7 @@
 """Options as text. The library knows their names and ranges, and checks them."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, TypeAlias, TypedDict
 
 import numpy as np
@@ -10,7 +10,12 @@ Path: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[str, float], object]
 
 
-class OutputOptions(TypedDict, total=False):
+class PageOptions(TypedDict, total=False):
+    plot: Sequence[str] | None
+    truth: Mapping[str, float] | None
+
+
+class OutputOptions(PageOptions, total=False):
     out: Path | None
     overwrite: bool
 
@@ -31,6 +36,7 @@ class Options(RunOptions, total=False):
     sampler: str | None
     evidence: str | None
     relabel: bool
+    follow_priors: bool
     criteria: bool
     loo: bool
     observed: bool
@@ -50,6 +56,8 @@ def text_of(value: Any) -> str:
         return os.fsdecode(value)
     if isinstance(value, range) and value.step == 1:
         return f"{value.start}..{value.stop - 1}"
+    if isinstance(value, Mapping):
+        return ",".join(f"{name}={number}" for name, number in value.items())
     if isinstance(value, list | tuple):
         return ",".join(map(str, value))
     return str(value)

@@ -204,6 +204,19 @@ class Histogram(Report):
         self.counts = counts.view(np.int64)
 
 
+class Rejection(Report):
+    """`draws` are the first of those accepted, and `mean` and `sd` describe them all."""
+
+    def __init__(self, outcome: _core.Outcome) -> None:
+        super().__init__(outcome)
+        self.draws = outcome.kept_draws()
+        self.tries: int = self._parsed["tries"]
+        self.accepted: int = self._parsed["accepted"]
+        self.bound: float = self._parsed["bound"]
+        self.mean: float | None = self._parsed["mean"]
+        self.sd: float | None = self._parsed["sd"]
+
+
 def shaped(values: NDArray[Any], *shape: int) -> NDArray[Any] | None:
     return values.reshape(shape) if values.size else None
 

@@ -191,11 +191,13 @@ TEST_F(C, FindsTheGroupsInAColumn) {
   for (std::size_t row = 0; row < 8; ++row) y[row] += 30;
   ASSERT_EQ(kc_table_add_numbers(table, "y", y.data(), y.size()), KC_OK);
   set("column", "y");
+  set("labels", "1");
   ASSERT_EQ(kc_mixture(table, options, &result), KC_OK) << kc_message();
   ASSERT_EQ(kc_components(kc_result_best(result)), 2U);
   const float* probabilities = kc_probabilities(kc_result_best(result));
   for (std::size_t row = 0; row < y.size(); ++row) {
     EXPECT_EQ(probabilities[2 * row + 1] > 0.5, row < 8);
+    EXPECT_EQ(kc_labels(kc_result_best(result), 0, nullptr)[row], row < 8 ? 1 : 0);
   }
 }
 
@@ -212,6 +214,41 @@ TEST_F(C, BinsAColumn) {
   EXPECT_EQ(std::vector(kc_bin_counts(result), kc_bin_counts(result) + bins), expected.counts);
   EXPECT_EQ(std::vector(kc_bin_heights(result), kc_bin_heights(result) + bins), expected.heights);
   EXPECT_EQ(kc_result_best(result), nullptr);
+}
+
+TEST_F(C, DrawsByRejection) {
+  set("target", "beta(4, 1)");
+  EXPECT_EQ(kc_reject(options, fresh_result()), KC_BAD_INPUT);
+  EXPECT_THAT(kc_message(), HasSubstr("'proposal' is required"));
+  set("proposal", "uniform(0, 1)");
+  ASSERT_EQ(kc_reject(options, fresh_result()), KC_OK);
+  EXPECT_EQ(std::vector(kc_kept_draws(result), kc_kept_draws(result) + kc_kept(result)),
+            kilochain::reject({"beta(4, 1)", "uniform(0, 1)"}).draws);
+}
+
+TEST_F(C, GivesThePredictionsOfCpp) {
+  set("posterior_predictive", "256");
+  set("prior_predictive", "30");
+  ASSERT_EQ(fit(), KC_OK);
+  kilochain::Options same;
+  same.predict = {.posterior = 256, .prior = 30};
+  const kilochain::Predictions expected =
+      kilochain::fit({"values", {{"x", x}}}, {"mean", mean::model}, same).predictions;
+  const kc_posterior* posterior = kc_result_best(result);
+  ASSERT_EQ(kc_observed(posterior), 1U);
+  EXPECT_STREQ(kc_observed_name(posterior, 0), "x");
+  ASSERT_EQ(kc_observed_size(posterior, 0), x.size());
+  std::size_t draws = 0;
+  const double* values = kc_posterior_predictive(posterior, 0, &draws);
+  EXPECT_EQ(std::vector(values, values + draws * x.size()),
+            expected.observed[0].posterior_predictive);
+  values = kc_prior_predictive(posterior, 0, &draws);
+  EXPECT_EQ(std::vector(values, values + draws * x.size()), expected.observed[0].prior_predictive);
+  values = kc_parameter_prior(posterior, 0, &draws);
+  EXPECT_EQ(std::vector(values, values + draws), expected.prior[0]);
+  EXPECT_EQ(kc_labels(posterior, 0, &draws), nullptr);
+  EXPECT_EQ(draws, 0U);
+  EXPECT_EQ(kc_prior_predictive(posterior, 1, nullptr), nullptr);
 }
 
 TEST_F(C, FitsACallersLikelihood) {

@@ -11,11 +11,16 @@ from pytensor.raise_op import CheckAndRaise
 from pytensor.tensor.basic import Alloc, Join, MakeVector
 from pytensor.tensor.blockwise import Blockwise
 from pytensor.tensor.elemwise import CAReduce, DimShuffle, Elemwise
-from pytensor.tensor.extra_ops import Repeat
+from pytensor.tensor.extra_ops import CumOp, Repeat
 from pytensor.tensor.math import Dot
 from pytensor.tensor.shape import Reshape, SpecifyShape
 from pytensor.tensor.special import Softmax
-from pytensor.tensor.subtensor import AdvancedSubtensor, AdvancedSubtensor1, Subtensor
+from pytensor.tensor.subtensor import (
+    AdvancedSubtensor,
+    AdvancedSubtensor1,
+    IncSubtensor,
+    Subtensor,
+)
 
 from kilochain.pymc import numeric, terms
 from kilochain.pymc.errors import RefusalError
@@ -68,6 +73,13 @@ def _joined(node: Any, axis: Tensor, *parts: Tensor) -> Tensor:
     return Rearranged(chain, np.concatenate(positions, int(_values(node, [axis])[0])))
 
 
+def _replaced(node: Any, whole: Tensor, part: Tensor, *indices: Tensor) -> Tensor:
+    if not node.op.set_instead_of_inc:
+        raise RefusalError("the operation inc_subtensor is not supported")
+    positions = [whole.positions(), part.positions() + whole.size, *_values(node, indices)]
+    return Rearranged(Chained([whole, part]), numeric.runner(node)(positions)[0])
+
+
 def _indexed(node: Any, source: Tensor, *indices: Tensor) -> Tensor:
     if all(isinstance(index, Known) for index in indices):
         return _rearranged(node, source, *indices)
@@ -82,7 +94,9 @@ def _indexed(node: Any, source: Tensor, *indices: Tensor) -> Tensor:
         # The index's own positions, as they would lie in the result.
         shape = (*source.shape[:axis], index.size, *source.shape[axis + 1 :])
         own = np.arange(index.size).reshape(-1, *[1] * (len(shape) - axis - 1))
-        spread = np.broadcast_to(own, shape)[*at_zero[:place], index.positions(), *at_zero[place + 1 :]]
+        spread = np.broadcast_to(own, shape)[
+            *at_zero[:place], index.positions(), *at_zero[place + 1 :]
+        ]
         stride = math.prod(source.shape[axis + 1 :])
         lookups.append(Lookup(Rearranged(index, spread), source.shape[axis], stride))
     return LookedUp(source, np.asarray(source.positions()[*at_zero]), lookups)
@@ -99,6 +113,19 @@ def _with_axes_last(positions: Indices, axes: Sequence[int] | int | None) -> Ind
 def _reduced(node: Any, source: Tensor) -> Tensor:
     lined_up = Rearranged(source, _with_axes_last(source.positions(), node.op.axis))
     return Reduced(lined_up, builder_for(node), _name(node))
+
+
+def _accumulated(node: Any, source: Tensor) -> Tensor:
+    """Each element is the sum or product of its whole line, with the later ones made neutral."""
+    positions, axis = source.positions(), node.op.axis
+    if axis is None:
+        positions, axis = positions.ravel(), 0
+    axis %= positions.ndim
+    lines = Rearranged(source, np.expand_dims(_with_axes_last(positions, axis), axis))
+    length = lines.shape[-1]
+    reached = np.tri(length, dtype=bool).reshape(length, *[1] * (positions.ndim - axis - 1), length)
+    neutral, build = (0, terms.total) if node.op.mode == "add" else (1, terms.product)
+    return Reduced(Mapped([Known(reached), lines, Known(neutral)], terms.choice), build, "CumOp")
 
 
 def _matrix_product(node: Any, left: Tensor, right: Tensor) -> Tensor:
@@ -125,8 +152,13 @@ def _softmax(node: Any, source: Tensor) -> Tensor:
 
 _READERS: list[tuple[Any, Callable[..., Tensor]]] = [
     (Elemwise, _elementwise),
-    (DimShuffle | Subtensor | Reshape | Repeat | SpecifyShape | ViewOp | CheckAndRaise, _rearranged),
+    (
+        DimShuffle | Subtensor | Reshape | Repeat | SpecifyShape | ViewOp | CheckAndRaise,
+        _rearranged,
+    ),
     (AdvancedSubtensor | AdvancedSubtensor1, _indexed),
+    (IncSubtensor, _replaced),
+    (CumOp, _accumulated),
     (MakeVector, _stacked),
     (Join, _joined),
     (Alloc, _allocated),

@@ -73,7 +73,9 @@ def shape_of(variable: Any, read: Reader) -> Shape:
     node, family = variable.owner, family_of(variable)
     if family == "mixture":
         weights, *components = (read(x).shape for x in node.inputs[1:])
-        return np.broadcast_shapes(weights[:-1], *(components if components[1:] else [components[0][:-1]]))
+        return np.broadcast_shapes(
+            weights[:-1], *(components if components[1:] else [components[0][:-1]])
+        )
     shapes = [read(argument).shape for argument in node.op.dist_params(node)]
     support = shapes[0][-1:] if family == "dirichlet" else ()
     size = read(node.op.size_param(node))

@@ -20,7 +20,9 @@ def _continuous(translation: Translation, result: Result, chosen: Indices) -> di
 
 def _labels(translation: Translation, result: Result, chosen: Indices) -> dict[str, Array]:
     values = {}
-    for observation, observed in zip(translation.observations, result.observed.values(), strict=False):
+    for observation, observed in zip(
+        translation.observations, result.observed.values(), strict=False
+    ):
         if observed.labels is None or not observation.labels:
             continue
         combined = observed.labels.reshape(-1, observed.labels.shape[-1])[chosen]

@@ -15,14 +15,24 @@ from kilochain.pymc.terms import Array
 
 
 def inference_data(
-    model: Any, posterior: dict[str, Array], diverging: Array, data: dict[str, Array], facts: dict[str, Any]
+    model: Any,
+    posterior: dict[str, Array],
+    diverging: Array,
+    data: dict[str, Array],
+    facts: dict[str, Any],
 ) -> Any:
     """`facts` become attributes of the posterior."""
     coords, dims = coords_and_dims_for_inferencedata(model)
-    source = {"inference_library": "kilochain", "inference_library_version": _core.version, "pymc_version": pm.__version__}
+    source = {
+        "inference_library": "kilochain",
+        "inference_library_version": _core.version,
+        "pymc_version": pm.__version__,
+    }
 
     def group(values: dict[str, Array], attributes: dict[str, Any], **layout: Any) -> Any:
-        return dict_to_dataset_drop_incompatible_coords(values, coords=coords, dims=dims, attrs=attributes, **layout)
+        return dict_to_dataset_drop_incompatible_coords(
+            values, coords=coords, dims=dims, attrs=attributes, **layout
+        )
 
     groups = {
         "posterior": group(posterior, source | facts),

@@ -9,7 +9,7 @@ from pytensor.graph.traversal import toposort
 from pytensor.scalar import Cast
 from pytensor.tensor.elemwise import DimShuffle, Elemwise
 from pytensor.tensor.shape import Shape
-from pytensor.utils import import_func_from_string
+from pytensor.tensor.utils import import_func_from_string
 
 from kilochain.pymc.terms import Array
 

@@ -10,7 +10,7 @@ from kilochain.pymc import terms
 from kilochain.pymc.errors import RefusalError, blaming
 from kilochain.pymc.tensors import Scope
 from kilochain.pymc.terms import Array, Indices, Law, Shape
-from kilochain.pymc.variables import Variable, Variables
+from kilochain.pymc.variables import Evidence, Variable, Variables
 
 MOST_COMPONENTS = 64
 
@@ -27,7 +27,7 @@ class Observation:
 
 
 def _mixture_over(
-    observed: Variable, labels: dict[str, Variable], rows: Indices, read: dict[str, Indices]
+    observed: Evidence, labels: dict[str, Variable], rows: Indices, read: dict[str, Indices]
 ) -> Law:
     ranges = [range(len(label.distribution.arguments)) for label in labels.values()]
     if math.prod(map(len, ranges)) > MOST_COMPONENTS:
@@ -45,7 +45,7 @@ def _mixture_over(
 
 
 def _observation(name: str, variables: Variables) -> Observation:
-    values = variables.data[name].ravel()
+    values = variables.observed[name].values.ravel()
     rows = np.arange(values.size)
     read: dict[str, Indices] = {}
     labels: dict[str, Variable] = {}
@@ -56,7 +56,10 @@ def _observation(name: str, variables: Variables) -> Observation:
             break
         labels = {label: variables.labels[label] for label in read}
     for label, elements in read.items():
-        if not np.array_equal(np.sort(elements), rows) or math.prod(labels[label].shape) != rows.size:
+        if (
+            not np.array_equal(np.sort(elements), rows)
+            or math.prod(labels[label].shape) != rows.size
+        ):
             raise RefusalError(
                 f"the label {label!r} can be summed out only if each of its elements belongs to "
                 "one observed value"
@@ -68,8 +71,8 @@ def _observation(name: str, variables: Variables) -> Observation:
 def read_observations(variables: Variables) -> list[Observation]:
     """Mixtures come first, since kilochain puts the first one's components in order."""
     observations = []
-    for name, data in variables.data.items():
-        if data.size > 0:
+    for name, evidence in variables.observed.items():
+        if evidence.values.size > 0:
             with blaming(name):
                 observations.append(_observation(name, variables))
     for label in variables.labels:

@@ -42,7 +42,9 @@ def _fit_options(given: dict[str, Any]) -> dict[str, Any]:
         is_default = name in _AS_BY_DEFAULT and value is _AS_BY_DEFAULT[name]
         if not (is_default or name in _IGNORED or name in _OWN):
             raise TypeError(f"kilochain.sample does not support {name}={value!r}")
-    return {"evidence": "none"} | {name: given[name] for name in _OWN if name in given}
+    return {"evidence": "none", "follow_priors": True} | {
+        name: given[name] for name in _OWN if name in given
+    }
 
 
 def _seed(random_seed: Any) -> int:
@@ -132,7 +134,9 @@ def sample(
 
     chosen = np.arange(count) * result.diverging.size // count
     values = values_of(recorded, model, translation, result, chosen)
-    posterior = {x.name: v.reshape(layout + v.shape[1:]) for x, v in zip(recorded, values, strict=True)}
+    posterior = {
+        x.name: v.reshape(layout + v.shape[1:]) for x, v in zip(recorded, values, strict=True)
+    }
     diverging = result.diverging.ravel()[chosen].reshape(layout)
     facts = _facts(result, warned, fit_options["seed"])
     idata = inference_data(model, posterior, diverging, translation.data, facts)

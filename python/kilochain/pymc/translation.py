@@ -53,7 +53,7 @@ def translate(model: Any = None) -> Translation:
         variables = Variables(pm.modelcontext(model))
         observations = read_observations(variables)
         priors = read_priors(variables, observations)
-    if not priors or not observations:
+    if not priors or not any(each.name in variables.data for each in observations):
         raise UnsupportedModelError("the model needs a continuous variable and an observed one")
     writer = Writer(max(observation.values.size for observation in observations))
     for prior in priors:
@@ -69,4 +69,6 @@ def translate(model: Any = None) -> Translation:
         for name in variables.continuous
     }
     text = "".join(f"{line}\n" for line in writer.lines)
-    return Translation(text, writer.table, names, shapes, variables.data, observations, observed_names)
+    return Translation(
+        text, writer.table, names, shapes, variables.data, observations, observed_names
+    )

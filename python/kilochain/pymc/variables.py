@@ -5,7 +5,13 @@ from typing import Any
 
 import numpy as np
 from pymc.distributions.distribution import SymbolicRandomVariable
-from pymc.distributions.transforms import _default_transform
+from pymc.distributions.transforms import (
+    ChainedTransform,
+    LogOddsTransform,
+    LogTransform,
+    Ordered,
+    _default_transform,
+)
 from pymc.logprob.abstract import MeasurableOp
 from pytensor.graph.traversal import ancestors
 from pytensor.tensor.shape import Shape as ShapeOp
@@ -21,8 +27,18 @@ from kilochain.pymc.distributions import (
     shape_of,
 )
 from kilochain.pymc.errors import RefusalError, UnsupportedModelError, blaming
-from kilochain.pymc.tensors import Continuous, Known, Label, Mapped, Tensor, Unnamed
-from kilochain.pymc.terms import Array, Shape, difference
+from kilochain.pymc.tensors import (
+    Chained,
+    Continuous,
+    Known,
+    Label,
+    Mapped,
+    Rearranged,
+    Reduced,
+    Tensor,
+    Unnamed,
+)
+from kilochain.pymc.terms import Array, Formula, Shape, difference, product
 
 
 @dataclass(frozen=True)
@@ -31,8 +47,24 @@ class Variable:
     distribution: Distribution
 
 
+@dataclass(frozen=True)
+class Evidence:
+    """A factor of the likelihood: the density of `values`."""
+
+    values: Array
+    distribution: Distribution
+
+
 def _is_random(node: Any) -> bool:
     return node is not None and isinstance(node.op, MeasurableOp | SymbolicRandomVariable)
+
+
+def _split_order(transform: Any) -> tuple[Any, bool]:
+    """The transform without a last step that makes the elements ascend, and whether it has one."""
+    *first, last = transform.transform_list if type(transform) is ChainedTransform else [transform]
+    is_order = type(last) is Ordered and last.ascending and not last.positive
+    keeps_order = [type(step) for step in first] in ([], [LogTransform], [LogOddsTransform])
+    return (next(iter(first), None), True) if is_order and keeps_order else (transform, False)
 
 
 def _check_transform(variable: Any, transform: Any) -> None:
@@ -47,8 +79,24 @@ def _check_transform(variable: Any, transform: Any) -> None:
         if all(given is usual for given, usual in zip(*bounds, strict=True)):
             return
     name = type(getattr(transform, "transform_list", [transform])[-1]).__name__
-    hint = "; kilochain orders a mixture's components without it" if name == "Ordered" else ""
-    raise RefusalError(f"the transform {name} is not supported{hint}")
+    raise RefusalError(f"the transform {name} is not supported here")
+
+
+def _as_success(categorical: Distribution, values: Array) -> Distribution:
+    """The chance of each value that was observed, as the p of a Bernoulli trial."""
+    chances = categorical.arguments
+    if not np.isin(values, np.arange(len(chances))).all():
+        raise RefusalError(f"its values must be whole numbers from 0 to {len(chances) - 1}")
+    positions = values.astype(np.intp) * values.size + chances[0].positions()
+    return Distribution("bernoulli", [Rearranged(Chained(chances), positions)])
+
+
+def _ascent(tensor: Tensor) -> Evidence:
+    """A trial that succeeds just if the elements ascend along the last axis."""
+    positions = tensor.positions()
+    pairs = [Rearranged(tensor, part.ravel()) for part in (positions[..., :-1], positions[..., 1:])]
+    rises = Mapped(pairs, lambda *pair: Formula("({} < {})", pair))
+    return Evidence(np.ones(()), Distribution("bernoulli", [Reduced(rises, product, "Ordered")]))
 
 
 class Variables:
@@ -57,7 +105,7 @@ class Variables:
     def __init__(self, model: Any) -> None:
         self.continuous: dict[str, Variable] = {}
         self.labels: dict[str, Variable] = {}
-        self.observed: dict[str, Variable] = {}
+        self.observed: dict[str, Evidence] = {}
         self.data: dict[str, Array] = {}
         self._tensors: dict[Any, Tensor] = {}
         self._model = model
@@ -100,16 +148,21 @@ class Variables:
             return
         if counts := distribution.families().intersection(COUNTS):
             raise RefusalError(f"the distribution {min(counts).title()} can only be observed")
-        _check_transform(variable, self._model.rvs_to_transforms[variable])
+        transform, is_ordered = _split_order(self._model.rvs_to_transforms[variable])
+        _check_transform(variable, transform)
         self.continuous[name] = Variable(shape, distribution)
-        self._tensors[variable] = Continuous(name, shape)
+        self._tensors[variable] = tensor = Continuous(name, shape)
+        if is_ordered:
+            self.observed[name] = _ascent(tensor)
 
     def _read_observed(self, variable: Any) -> None:
-        shape = self.data[variable.name].shape
-        distribution = read_distribution(variable, shape, self._read)
-        if distribution.family in ("categorical", "dirichlet"):
-            raise RefusalError(f"the distribution {distribution.family.title()} cannot be observed")
-        self.observed[variable.name] = Variable(shape, distribution)
+        values = self.data[variable.name]
+        distribution = read_distribution(variable, values.shape, self._read)
+        if distribution.family == "dirichlet":
+            raise RefusalError("the distribution Dirichlet cannot be observed")
+        if distribution.family == "categorical":
+            values, distribution = np.ones(values.shape), _as_success(distribution, values)
+        self.observed[variable.name] = Evidence(values, distribution)
 
     def _check_deterministic(self, variable: Any) -> None:
         named = set(self._model.basic_RVs)

@@ -53,7 +53,11 @@ class Writer:
         """Returns what stands for the observed values."""
         size = observation.values.size
         law = _padded(observation, self._rows) if 1 < size < self._rows else observation.law
-        left = self._column(observation.values) if size == self._rows else self.text(observation.values)
+        left = (
+            self._column(observation.values)
+            if size == self._rows
+            else self.text(observation.values)
+        )
         right = self._law(law)
         self.lines.append(f"observe {left} ~ {right}")
         return left
