@@ -7,7 +7,7 @@ CONFIGURE = cmake -S . -G Ninja
 VENV = build/venv
 PIP = $(VENV)/bin/pip install --quiet --disable-pip-version-check --no-compile
 
-.PHONY: all demo test test-programs install wheel sanitize gpu-bundle gpu-check clean packages
+.PHONY: all demo test test-ready test-programs install wheel sanitize gpu-bundle gpu-check clean packages
 
 all: build/build.ninja
 	cmake --build build -j $(JOBS) --target kilochain_cli kilochain_library
@@ -20,8 +20,10 @@ install: all
 	cmake --install build --prefix $(PREFIX)
 
 # Python's test packages arrive while the compiler works.
-test:
+test-ready:
 	$(MAKE) -j2 --no-print-directory test-programs $(VENV)/complete
+
+test: test-ready
 	ctest --test-dir build -j $(JOBS) --output-on-failure
 
 test-programs: $(VENV)/started
@@ -30,12 +32,13 @@ test-programs: $(VENV)/started
 	cmake --build build -j $(JOBS)
 
 $(VENV)/started: tests/python/requirements.txt | packages
-	scripts/install-packages gfortran pkg-config python3-dev python3-venv
+	scripts/install-packages python3-dev python3-venv
 	$(PYTHON) -m venv $(VENV)
 	$(PIP) --constraint $< nanobind
 	touch $@
 
 $(VENV)/complete: tests/python/requirements.txt $(VENV)/started
+	scripts/install-packages gfortran pkg-config
 	$(PIP) --requirement $<
 	touch $@
 

@@ -4,4 +4,3 @@ find_package(Threads REQUIRED)
 kilochain_test(interfaces SOURCES c_test.cpp cpp_test.cpp LIBRARIES kilochain::kilochain
                                                                     Threads::Threads)
 target_include_directories(interfaces_test PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_options(interfaces_test PRIVATE -O1)

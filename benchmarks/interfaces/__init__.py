@@ -1,0 +1,1 @@
+"""What the C and Python interfaces cost, and how they compare with other samplers."""
