@@ -1,6 +1,6 @@
 #include "host/save/save.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <exception>
@@ -158,6 +158,13 @@ void save(const OutputFolder& folder, const Blocks& result, const Table& table,
 
 void save(const OutputFolder& folder, const KnuthBins& result, const Table& table) {
   Saving(folder, knuth_json(result)).finish(page::knuth_page(result, table));
+}
+
+void save(const OutputFolder& folder, const Rejection& result) {
+  const char* end = result.draws.empty() ? "" : "\n";
+  folder.write(
+      {text_file(summary_name, reject_json(result)),
+       text_file("draws.csv", fmt::format("x\n{}{}", fmt::join(result.draws, "\n"), end))});
 }
 
 std::filesystem::path redraw(const std::filesystem::path& folder, const PageOptions& options) {

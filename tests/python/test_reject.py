@@ -18,7 +18,7 @@ def test_reject_equals_the_command(command_json, tmp_path):
 
 
 def test_a_saved_run_is_drawn_again(tmp_path):
-    kilochain.reject(*PAIR, out=tmp_path)
+    kilochain.knuth_bins(kilochain.reject(*PAIR).draws, out=tmp_path)
     page = (tmp_path / "report.html").read_text()
     (tmp_path / "report.html").unlink()
     assert kilochain.report(tmp_path).read_text() == page
