@@ -101,6 +101,8 @@ Cell read_cell(std::string_view text, Mark likely) {
       text.starts_with("\u2212")) {
     return read_formatted(text);
   }
+  if (text == "True" || text == "true" || text == "TRUE") return {1, Cell::Kind::truth};
+  if (text == "False" || text == "false" || text == "FALSE") return {0, Cell::Kind::truth};
   return is_blank_word(text) ? blank_cell : text_cell;
 }
 

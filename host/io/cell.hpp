@@ -15,6 +15,7 @@ struct Cell {
   enum class Kind : std::uint8_t {
     blank,
     text,
+    truth,  ///< True or False: a label, whose `value` is 1 or 0
     number,
     ambiguous,  ///< 1,234 or 1.234: `value` takes the mark as decimal, but it may group thousands
   };

@@ -16,10 +16,12 @@ namespace kilochain::io {
 inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 /// From here on, neighbouring integers share a double.
 inline constexpr double inexact_integers = 0x1p53;
+/// How many rows at the top of a file decide its layout and its label column.
+inline constexpr std::size_t sampled_rows = 200;
 /// In a list of rows, one that does not exist.
 inline constexpr std::size_t no_row = std::numeric_limits<std::size_t>::max();
 
-/// The cells that a double cannot stand for: text, and integers beyond 2^53.
+/// The cells that a double cannot stand for: text, True and False, and integers beyond 2^53.
 class Spellings {
  public:
   /// Rows must ascend.
@@ -30,6 +32,7 @@ class Spellings {
     ends_.push_back(characters_.size());
   }
   void append(std::size_t first_row, const Spellings& more);
+  void reserve_times(double factor);
   /// Empty if the cell has none.
   std::string_view operator[](std::size_t row) const {
     if (row >= ends_.size()) return {};
@@ -52,6 +55,7 @@ struct Cells {
   std::size_t unloaded_rows = 0;
 
   std::size_t size() const { return is_loaded ? numbers.size() : unloaded_rows; }
+  bool is_blank() const { return spellings.empty() && range().first > range().second; }
   /// Sets `is_text` and `has_long_integers`.
   void classify();
   /// The least and the greatest number; infinity and its negative if there is none.
@@ -65,5 +69,11 @@ struct Cells {
   /// Throws InputError if the column is not loaded.
   static const Cells& loaded(const Column& column);
 };
+
+/// Which of these Table::label_column would choose; their count if none.
+std::size_t label_index(const std::vector<Cells>& columns);
+
+/// Astropy can save a column's blanks as a second column, NAME.mask, and leave numbers in them.
+void apply_masks(std::vector<Column>& columns);
 
 }  // namespace kilochain::io

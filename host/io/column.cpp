@@ -21,6 +21,11 @@ void Spellings::append(std::size_t first_row, const Spellings& more) {
   characters_ += more.characters_;
 }
 
+void Spellings::reserve_times(double factor) {
+  ends_.reserve(static_cast<std::size_t>(factor * static_cast<double>(ends_.size())));
+  characters_.reserve(static_cast<std::size_t>(factor * static_cast<double>(characters_.size())));
+}
+
 void Cells::classify() {
   if (spellings.empty()) return;
   std::size_t words = 0;
@@ -31,7 +36,8 @@ void Cells::classify() {
       words += is_spelled ? 1 : 0;
     } else {
       ++values;
-      has_long_integers = has_long_integers || is_spelled;
+      has_long_integers =
+          has_long_integers || (is_spelled && std::abs(numbers[row]) >= inexact_integers);
     }
   }
   is_text = words > values;
@@ -76,6 +82,24 @@ const Cells& Cells::loaded(const Column& column) {
   throw InputError(fmt::format(
       "column '{}' was not loaded; name it among the needed columns when the table is read",
       column.name()));
+}
+
+std::size_t label_index(const std::vector<Cells>& columns) {
+  auto found = std::ranges::find_if(columns, &Cells::is_text);
+  if (found == columns.end()) found = std::ranges::find_if(columns, &Cells::has_long_integers);
+  return static_cast<std::size_t>(found - columns.begin());
+}
+
+void apply_masks(std::vector<Column>& columns) {
+  for (std::size_t i = 1; i < columns.size(); ++i) {
+    Column& data = columns[i - 1];
+    if (columns[i].name() != data.name() + ".mask" || !columns[i].is_loaded()) continue;
+    const std::span<const double> is_masked = columns[i].numbers();
+    std::vector<std::size_t> rows(is_masked.size());
+    for (std::size_t row = 0; row < rows.size(); ++row)
+      rows[row] = is_masked[row] == 1 ? no_row : row;
+    data = Cells::of(data).gather(rows).into_column(data.name(), data.unit());
+  }
 }
 
 }  // namespace io

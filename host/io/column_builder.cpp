@@ -30,16 +30,17 @@ void ColumnBuilder::add(std::string_view text) {
   const Cell cell = read_cell(text, last_decimal_);
   if (cell.decimal != Mark::none) last_decimal_ = cell.decimal;
   const std::size_t row = cells_.numbers.size();
-  cells_.numbers.push_back(cell.is_numeric() ? cell.value : not_a_number);
+  cells_.numbers.push_back(cell.is_numeric() || cell.kind == Cell::Kind::truth ? cell.value
+                                                                               : not_a_number);
   switch (cell.kind) {
     case Cell::Kind::blank: break;
-    case Cell::Kind::text: cells_.spellings.append(row, text); break;
-    case Cell::Kind::ambiguous: {
-      std::vector<bool>& rows = ambiguous(cell.decimal);
-      if (row >= rows.size()) rows.resize(2 * row + 1);
-      rows[row] = true;
+    case Cell::Kind::text:
+    case Cell::Kind::truth: cells_.spellings.append(row, text); break;
+    case Cell::Kind::ambiguous:
+      if (row > ambiguous_.size()) ambiguous_.resize(row);
+      ambiguous_.push_back(cell.decimal);
+      doubtful_.add(cell.decimal);
       break;
-    }
     case Cell::Kind::number:
       decimals_.add(cell.decimal);
       thousands_.add(cell.thousands);
@@ -47,6 +48,24 @@ void ColumnBuilder::add(std::string_view text) {
         cells_.spellings.append(row, exact_integer(text, cell));
       }
   }
+}
+
+void ColumnBuilder::reserve_times(double factor) {
+  reserve(static_cast<std::size_t>(factor * static_cast<double>(cells_.size())));
+  cells_.spellings.reserve_times(factor);
+}
+
+void ColumnBuilder::append(const ColumnBuilder& next) {
+  cells_.spellings.append(cells_.size(), next.cells_.spellings);
+  if (!next.ambiguous_.empty()) {
+    ambiguous_.resize(cells_.size());
+    ambiguous_.insert(ambiguous_.end(), next.ambiguous_.begin(), next.ambiguous_.end());
+  }
+  cells_.numbers.insert(cells_.numbers.end(), next.cells_.numbers.begin(),
+                        next.cells_.numbers.end());
+  decimals_.add(next.decimals_);
+  thousands_.add(next.thousands_);
+  doubtful_.add(next.doubtful_);
 }
 
 // A mark groups thousands only where the same column proves it, since that reading is the rarer
@@ -62,17 +81,15 @@ ColumnBuilder::Reading ColumnBuilder::reading_of(Mark mark, const Convention& ta
 }
 
 void ColumnBuilder::scale_to_thousands(Mark mark) {
-  const std::vector<bool>& rows = ambiguous(mark);
-  for (std::size_t row = 0; row < rows.size(); ++row) {
-    if (rows[row]) cells_.numbers[row] = std::round(1000 * cells_.numbers[row]);
+  for (std::size_t row = 0; row < ambiguous_.size(); ++row) {
+    if (ambiguous_[row] == mark) cells_.numbers[row] = std::round(1000 * cells_.numbers[row]);
   }
 }
 
 void ColumnBuilder::turn_to_text(Mark mark) {
-  const std::vector<bool>& rows = ambiguous(mark);
   Spellings merged;
   for (std::size_t row = 0; row < cells_.numbers.size(); ++row) {
-    if (row < rows.size() && rows[row]) {
+    if (row < ambiguous_.size() && ambiguous_[row] == mark) {
       std::string text = fmt::format("{:.3f}", std::exchange(cells_.numbers[row], not_a_number));
       if (mark == Mark::comma) text[text.size() - 4] = ',';
       merged.append(row, text);
@@ -86,7 +103,7 @@ void ColumnBuilder::turn_to_text(Mark mark) {
 Cells ColumnBuilder::finish(const Convention& table) && {
   cells_.classify();
   for (const Mark mark : {Mark::point, Mark::comma}) {
-    if (ambiguous(mark).empty()) continue;
+    if (!doubtful_.has(mark)) continue;
     const Reading reading = reading_of(mark, table);
     if (reading == Reading::thousands) scale_to_thousands(mark);
     if (reading == Reading::unknown) turn_to_text(mark);

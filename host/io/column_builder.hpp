@@ -1,6 +1,7 @@
 // Turns cells into a Column, and settles what 1,234 means in it.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -33,8 +34,21 @@ struct Convention {
 class ColumnBuilder {
  public:
   void reserve(std::size_t rows) { cells_.numbers.reserve(rows); }
+  /// Makes room for `factor` times what it holds.
+  void reserve_times(double factor);
   /// `text` must be trimmed.
   void add(std::string_view text);
+  void add_number(double value) {
+    cells_.numbers.push_back(std::isfinite(value) ? value : not_a_number);
+  }
+  template <class Integer>
+  void add_integer(Integer value) {
+    const auto number = static_cast<double>(value);
+    if (std::abs(number) >= inexact_integers)
+      cells_.spellings.append(cells_.size(), std::to_string(value));
+    add_number(number);
+  }
+  void append(const ColumnBuilder& next);
   MarkSet decimals() const { return decimals_; }
   /// An ambiguous cell that neither the column nor `table` settles becomes text.
   Cells finish(const Convention& table) &&;
@@ -43,7 +57,6 @@ class ColumnBuilder {
   enum class Reading : std::uint8_t { decimal, thousands, unknown };
 
   Reading reading_of(Mark mark, const Convention& table) const;
-  std::vector<bool>& ambiguous(Mark mark) { return ambiguous_[mark == Mark::comma ? 1 : 0]; }
   void scale_to_thousands(Mark mark);
   void turn_to_text(Mark mark);
 
@@ -51,7 +64,8 @@ class ColumnBuilder {
   Mark last_decimal_ = Mark::point;
   MarkSet decimals_;
   MarkSet thousands_;
-  std::vector<bool> ambiguous_[2];  ///< by row, for each mark; may stop short of the last row
+  MarkSet doubtful_;             ///< the marks in `ambiguous_`
+  std::vector<Mark> ambiguous_;  ///< by row, that of a cell like 1,234; may stop short of the last
 };
 
 }  // namespace kilochain::io

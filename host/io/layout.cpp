@@ -10,12 +10,12 @@
 #include <utility>
 
 #include "host/io/cell.hpp"
+#include "host/io/cells.hpp"
 #include "kilochain/error.hpp"
 
 namespace kilochain::io {
 namespace {
 
-constexpr std::size_t sampled_rows = 200;
 constexpr std::size_t most_title_rows = 30;
 
 /// A record that is neither empty nor a comment, or else the comment just above the first.

@@ -23,4 +23,17 @@ std::size_t require_column(const Table& table, const std::string& name) {
   throw InputError(no_such_column(table, name));
 }
 
+std::size_t choose_table(const std::string& file, const std::vector<std::string>& titles,
+                         std::optional<std::size_t> choice) {
+  if (!choice && titles.size() == 1) return 0;
+  if (choice && *choice >= 1 && *choice <= titles.size()) return *choice - 1;
+  if (titles.size() == 1) throw InputError(file + ": it holds one table, so leave out --table");
+  std::string list;
+  for (std::size_t i = 0; i < titles.size(); ++i) {
+    list += fmt::format("{}{} ('{}')", i == 0 ? "" : ", ", i + 1, titles[i]);
+  }
+  throw InputError(
+      fmt::format("{}: it holds {} tables; choose with --table {}", file, titles.size(), list));
+}
+
 }  // namespace kilochain::io

@@ -1,7 +1,8 @@
-// Columns by name.
+// Columns and tables as users name them.
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -17,5 +18,10 @@ std::string no_such_column(const Table& table, const std::string& name);
 
 /// Throws InputError if there is none.
 std::size_t require_column(const Table& table, const std::string& name);
+
+/// The index of the one table that a file holds, or of the one chosen. Throws InputError, which
+/// lists their `titles`, if that does not settle it.
+std::size_t choose_table(const std::string& file, const std::vector<std::string>& titles,
+                         std::optional<std::size_t> choice);
 
 }  // namespace kilochain::io

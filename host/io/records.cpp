@@ -2,6 +2,7 @@
 #include "host/io/records.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "host/io/cell.hpp"
 
@@ -10,7 +11,7 @@ namespace {
 
 /// A spreadsheet's error values start with '#' too, but are cells.
 bool is_comment(std::string_view line) {
-  line.remove_prefix(std::min(line.find_first_not_of(' '), line.size()));
+  while (line.starts_with(' ')) line.remove_prefix(1);
   if (!line.starts_with('#')) return false;
   constexpr std::string_view errors[] = {"#N/A",   "#DIV/0!", "#VALUE!", "#REF!",
                                          "#NAME?", "#NUM!",   "#NULL!"};
@@ -18,26 +19,16 @@ bool is_comment(std::string_view line) {
                       [line](std::string_view error) { return line.starts_with(error); });
 }
 
-/// Returns false at a quoted cell that holds a quote, a delimiter or a line break.
-bool strip_simple_quotes(std::vector<std::string_view>& cells) {
-  for (std::string_view& cell : cells) {
-    if (!cell.starts_with('"')) continue;
-    if (cell.find('"', 1) != cell.size() - 1) return false;
-    cell = trim(cell.substr(1, cell.size() - 2));
-  }
-  return true;
-}
-
-bool is_space(char c) { return c == ' ' || c == '\t'; }
-
 }  // namespace
 
 bool Record::is_empty() const {
   return !fault && std::all_of(cells.begin(), cells.end(), [](auto cell) { return cell.empty(); });
 }
 
-RecordReader::RecordReader(std::string_view text, char delimiter, Position start)
-    : text_(text), delimiter_(delimiter), position_(start) {
+RecordReader::RecordReader(std::string_view text, char delimiter, Position start,
+                           std::span<const std::size_t> bars)
+    : text_(text), delimiter_(delimiter), bars_(bars), marks_(text, delimiter), position_(start) {
+  marks_.seek(start.offset);
   csv_init(&parser_, CSV_STRICT | CSV_EMPTY_IS_NULL);
   csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));
   csv_set_blk_size(&parser_, std::size_t{1} << 16);
@@ -49,12 +40,24 @@ const Record* RecordReader::next() {
   if (position_.offset >= text_.size()) return nullptr;
   record_.start = position_;
   record_.fault = nullptr;
-  std::string_view line = take_line();
-  record_.text = trim(line);
-  record_.is_comment = is_comment(line);
-  if (record_.is_comment) line.remove_prefix(std::min(line.find_first_not_of("# "), line.size()));
-  split(line);
-  if (!strip_simple_quotes(record_.cells)) split_quoted(line);
+  record_.runs_to_end = false;
+  record_.cells.clear();
+  if (delimiter_ == fixed_width) {
+    split_at_bars(take_line());
+    return &record_;
+  }
+  std::size_t begin = position_.offset;
+  record_.is_comment = is_comment(text_.substr(begin));
+  if (record_.is_comment) {
+    begin = std::min(text_.find_first_not_of("# ", begin), text_.size());
+    marks_.seek(begin);
+  }
+  if (!split(begin)) {
+    const std::string_view line = take_line();
+    record_.text = trim(line);
+    split_quoted(line.substr(begin - record_.start.offset));
+    marks_.seek(position_.offset);
+  }
   return &record_;
 }
 
@@ -65,22 +68,61 @@ std::string_view RecordReader::take_line() {
   return text_.substr(begin, end - begin);
 }
 
-void RecordReader::split(std::string_view line) {
-  record_.cells.clear();
-  if (delimiter_ == runs_of_spaces) return split_on_spaces(trim(line));
-  for (std::size_t end = 0; end != std::string_view::npos; line.remove_prefix(end + 1)) {
-    end = line.find(delimiter_);
-    record_.cells.push_back(trim(line.substr(0, end)));
-  }
+/// Returns false at a quoted cell that holds a quote or a line break, or is malformed.
+bool RecordReader::split(std::size_t begin) {
+  Marks marks = marks_;
+  const auto byte = [text = text_](std::size_t at) { return at < text.size() ? text[at] : '\n'; };
+  const auto between = [data = text_.data()](std::size_t from, std::size_t to) {
+    return trim({data + from, to - from});
+  };
+  const bool has_spaces = delimiter_ == runs_of_spaces;
+  bool is_note = false;
+  std::size_t end = 0;
+  do {
+    end = marks.next();
+    std::string_view cell = between(begin, end);
+    const bool is_quoted = byte(end) == '"' && cell.empty() && !is_note;
+    if (is_quoted) {
+      const std::size_t open = end;
+      do {
+        end = marks.next();
+      } while (byte(end) != '"' && byte(end) != '\n');
+      const std::size_t close = std::exchange(end, marks.next());
+      if (byte(close) != '"' || byte(end) == '"' || !between(close + 1, end).empty()) return false;
+      cell = between(open + 1, close);
+    } else if (byte(end) == '"') {
+      while (byte(end) == '"') end = marks.next();
+      cell = between(begin, end);
+    }
+    is_note = is_note || (has_spaces && !is_quoted && cell == "#");
+    if (!has_spaces || is_quoted || (!cell.empty() && !is_note)) record_.cells.push_back(cell);
+    begin = end + 1;
+  } while (byte(end) != '\n');
+  record_.text = between(position_.offset, end);
+  position_ = {end + 1, position_.line + 1};
+  marks_ = marks;
+  return true;
 }
 
-void RecordReader::split_on_spaces(std::string_view line) {
-  for (auto begin = line.begin(); begin != line.end();) {
-    const auto end = std::find_if(begin, line.end(), is_space);
-    const std::string_view cell(begin, end);
-    if (cell == "#") return;  // the rest of the line is a comment
-    record_.cells.push_back(cell);
-    begin = std::find_if_not(end, line.end(), is_space);
+/// A value that reaches under a bar is kept whole.
+void RecordReader::split_at_bars(std::string_view line) {
+  record_.text = trim(line);
+  record_.is_comment = line.starts_with('\\');
+  const auto is_filled = [line](std::size_t at) {
+    return at < line.size() && static_cast<unsigned char>(line[at]) > ' ';
+  };
+  std::size_t begin = 0;
+  for (std::size_t i = 1; !record_.is_comment && i < bars_.size(); ++i) {
+    const std::size_t bar = bars_[i];
+    const bool is_last = i + 1 == bars_.size();
+    const bool overruns = is_filled(bar) && (is_filled(bar - 1) || is_last);
+    const std::size_t end = std::min(bar + (overruns ? 1 : 0), line.size());
+    if ((overruns && is_filled(end)) || (is_last && !trim(line.substr(end)).empty())) {
+      record_.fault = "this value crosses a bar of the header; line the row up under it";
+      return;
+    }
+    record_.cells.push_back(trim(line.substr(begin, end - begin)));
+    begin = end;
   }
 }
 
@@ -111,6 +153,7 @@ void RecordReader::split_quoted(std::string_view line) {
     sound = feed(take_line());
   }
   if (!record_ended_) {
+    record_.runs_to_end = sound && !record_.is_comment;
     record_.fault = left_open
                         ? "a quote opens here and is never closed"
                         : "misplaced quote; quote the whole cell, and double any quote inside it";

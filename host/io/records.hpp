@@ -4,15 +4,19 @@
 #include <csv.h>
 
 #include <cstddef>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "host/io/marks.hpp"
 
 namespace kilochain::io {
 
 /// Delimiters beside ',', ';' and '\t'.
 inline constexpr char runs_of_spaces = ' ';
 inline constexpr char one_column = '\0';
+inline constexpr char fixed_width = '\n';
 
 /// The start of a line.
 struct Position {
@@ -26,15 +30,17 @@ struct Record {
   std::string_view text;                ///< the first line, trimmed
   bool is_comment = false;              ///< if so, `cells` are those after the '#'
   std::vector<std::string_view> cells;  ///< trimmed and unquoted
-  const char* fault = nullptr;          ///< what is wrong with the quotes after the last of `cells`
+  const char* fault = nullptr;          ///< what is wrong after the last of `cells`
+  bool runs_to_end = false;             ///< the fault is a quote that is open where the text ends
 
   bool is_empty() const;
 };
 
 class RecordReader {
  public:
-  /// Lines must end in LF or CRLF.
-  RecordReader(std::string_view text, char delimiter, Position start = {});
+  /// Lines must end in LF or CRLF. For `fixed_width`, cells lie between the offsets `bars`.
+  RecordReader(std::string_view text, char delimiter, Position start = {},
+               std::span<const std::size_t> bars = {});
   RecordReader(const RecordReader&) = delete;
   RecordReader& operator=(const RecordReader&) = delete;
   ~RecordReader();
@@ -46,13 +52,15 @@ class RecordReader {
 
  private:
   std::string_view take_line();
-  void split(std::string_view line);
-  void split_on_spaces(std::string_view line);
+  bool split(std::size_t begin);
+  void split_at_bars(std::string_view line);
   void split_quoted(std::string_view line);
   bool feed(std::string_view line);
 
   std::string_view text_;
   char delimiter_;
+  std::span<const std::size_t> bars_;
+  Marks marks_;
   Position position_;
   Record record_;
 

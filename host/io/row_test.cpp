@@ -9,6 +9,7 @@
 #include <numbers>
 #include <utility>
 
+#include "host/io/cell.hpp"
 #include "host/io/cells.hpp"
 #include "host/io/names.hpp"
 
@@ -122,6 +123,9 @@ class TestCompiler {
       if (!is_pi || node.quoted) return {.op = Op::column, .column = *found};
     }
     if (node.text == "pi" && !node.quoted) return constant(std::numbers::pi);
+    if (const Cell cell = read_cell(node.text); cell.kind == Cell::Kind::truth) {
+      return constant(cell.value);
+    }
     for (const Column& column : table_.columns()) {
       for (std::size_t row = 0; column.is_text() && row < table_.row_count(); ++row) {
         if (Cells::of(column).spellings[row] != node.text) continue;

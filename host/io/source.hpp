@@ -18,7 +18,7 @@ class Lines {
     }
     ++rows_;
   }
-  void append(const Lines& more);
+  void append(const Lines& more, std::size_t shift);
   std::size_t rows() const { return rows_; }
   std::size_t operator[](std::size_t row) const;
 

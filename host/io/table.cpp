@@ -37,8 +37,8 @@ std::optional<std::size_t> unique_match(const Table& table, std::string_view nam
 
 namespace io {
 
-void Lines::append(const Lines& more) {
-  for (const Run& run : more.runs_) runs_.push_back({rows_ + run.row, run.line});
+void Lines::append(const Lines& more, std::size_t shift) {
+  for (const Run& run : more.runs_) runs_.push_back({rows_ + run.row, run.line + shift});
   rows_ += more.rows_;
 }
 

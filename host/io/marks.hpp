@@ -1,0 +1,71 @@
+// Finds the bytes that can end a cell, 64 at a time.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+namespace kilochain::io {
+
+/// The places of a text's delimiters, quotes and line feeds, in order. With a space for the
+/// delimiter, tabs count too, and most of those that follow another are left out.
+class Marks {
+ public:
+  Marks(std::string_view text, char delimiter) : text_(text), delimiter_(delimiter) {}
+
+  void seek(std::size_t offset) {
+    base_ = offset;
+    scan();
+  }
+
+  /// The text's size when there are no more.
+  std::size_t next() {
+    while (bits_ == 0) {
+      if (base_ + width >= text_.size()) return text_.size();
+      seek(base_ + width);
+    }
+    const auto bit = static_cast<std::size_t>(std::countr_zero(bits_));
+    bits_ &= bits_ - 1;
+    return base_ + bit;
+  }
+
+ private:
+  static_assert(std::endian::native == std::endian::little);
+  static constexpr std::size_t width = 64;
+  using Bytes [[gnu::vector_size(16)]] = signed char;
+
+  /// One bit for each lane. The product gathers the lowest bit of eight bytes in its top byte.
+  static std::uint64_t bits_of(Bytes lanes) {
+    const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(lanes & 1);
+    constexpr std::uint64_t gather = 0x0102040810204080;
+    return (halves[0] * gather >> 56) | (halves[1] * gather >> 56 << 8);
+  }
+
+  void scan() {
+    std::array<Bytes, width / sizeof(Bytes)> parts;
+    if (base_ + width <= text_.size()) {
+      std::memcpy(parts.data(), text_.data() + base_, width);
+    } else {
+      std::memset(parts.data(), 'x', width);
+      if (base_ < text_.size()) text_.copy(reinterpret_cast<char*>(parts.data()), width, base_);
+    }
+    std::uint64_t marks = 0;
+    std::uint64_t gaps = 0;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      const Bytes part = parts[i];
+      marks |= bits_of((part == delimiter_) | (part == '\n') | (part == '"')) << (16 * i);
+      if (delimiter_ == ' ') gaps |= bits_of((part == ' ') | (part == '\t')) << (16 * i);
+    }
+    bits_ = (marks | gaps) & ~(gaps & (gaps << 1));
+  }
+
+  std::string_view text_;
+  signed char delimiter_;
+  std::size_t base_ = 0;
+  std::uint64_t bits_ = 0;
+};
+
+}  // namespace kilochain::io
