@@ -85,8 +85,16 @@ Outcome outcome_of_bins(const std::shared_ptr<const Bins>& bins, std::string (*j
 
 Table read_table(const std::filesystem::path& path, const Keywords& keywords) {
   ReadOptions options;
-  apply_keywords(keywords, reading_settings(options));
+  const Setting needed{"needed", "TEXT", "", [&](std::string_view text) { options.needed = text; }};
+  apply_keywords(keywords, reading_settings(options) + Settings{needed});
   return kilochain::read_table(path, options);
+}
+
+Outcome columns(const Table& table) {
+  const auto summary = share(kilochain::columns(table));
+  return {.result = summary,
+          .json = [summary] { return json_of(*summary); },
+          .text = [summary] { return text_of(*summary); }};
 }
 
 Outcome fit(const SharedTable& table, const ModelText& model, const Request& request) {

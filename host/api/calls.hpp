@@ -19,6 +19,7 @@ struct Request {
 using SharedTable = std::shared_ptr<const Table>;
 
 Table read_table(const std::filesystem::path& path, const Keywords& keywords);
+Outcome columns(const Table& table);
 
 Outcome fit(const SharedTable& table, const ModelText& model, const Request& request);
 Outcome compare(const SharedTable& table, std::span<const ModelText> models,

@@ -60,6 +60,10 @@ kc_status kc_mixture(const kc_table* table, const kc_options* options, kc_result
   return run(result, [&] { return calls::mixture(table_of(table), request_of(options)); });
 }
 
+kc_status kc_columns(const kc_table* table, kc_result** result) {
+  return run(result, [&] { return calls::columns(*table_of(table)); });
+}
+
 kc_status kc_blocks(const kc_table* table, const kc_options* options, kc_result** result) {
   return run(result, [&] { return calls::blocks(table_of(table), request_of(options)); });
 }

@@ -71,6 +71,21 @@ kc_status kc_table_read(const char* path, const kc_options* options, kc_table** 
   });
 }
 
+kc_status kc_table_where(const kc_table* table, const char* test, kc_table** selected) {
+  return create(selected, [&] {
+    return std::make_shared<Table>(required(table, "table")->table->where(required(test, "test")));
+  });
+}
+
+kc_status kc_table_join(const kc_table* table, const kc_table* other, const char* on,
+                        kc_table** joined) {
+  return create(joined, [&] {
+    return std::make_shared<Table>(
+        required(table, "table")
+            ->table->join(*required(other, "other")->table, required(on, "on")));
+  });
+}
+
 void kc_table_free(kc_table* table) { delete table; }
 
 kc_status kc_model_create(const char* name, const char* text, kc_model** model) {

@@ -143,7 +143,7 @@ double kc_log_evidence_error(const kc_posterior* posterior) {
 size_t kc_rows(const kc_posterior* posterior) { return fit_of(posterior).rows.used.size(); }
 
 const size_t* kc_row_indices(const kc_posterior* posterior) {
-  return fit_of(posterior).rows.used.data();
+  return fit_of(posterior).rows.numbers().data();
 }
 
 size_t kc_components(const kc_posterior* posterior) { return fit_of(posterior).components.size(); }

@@ -3,6 +3,7 @@ find_package(CLI11 2.1 REQUIRED)
 add_executable(
   kilochain_cli
   arguments.cpp
+  columns_command.cpp
   compare_command.cpp
   compile_command.cpp
   console.cpp
@@ -17,4 +18,4 @@ add_executable(
   signals.cpp)
 set_target_properties(kilochain_cli PROPERTIES OUTPUT_NAME kilochain)
 target_compile_definitions(kilochain_cli PRIVATE KILOCHAIN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(kilochain_cli PRIVATE kilochain_api CLI11::CLI11)
+target_link_libraries(kilochain_cli PRIVATE kilochain_api CLI11::CLI11 TBB::tbb)

@@ -1,6 +1,9 @@
 // Parses the shared options.
 #include "host/cli/arguments.hpp"
 
+#include <tbb/info.h>
+#include <tbb/task_arena.h>
+
 #include <algorithm>
 
 namespace kilochain::cli {
@@ -38,10 +41,29 @@ void add_settings(CLI::App& parser, const Settings& settings) {
 }
 
 void add_table_options(CLI::App& parser, TableArguments& arguments) {
-  parser.add_option("DATA", arguments.data, "A table: comma, tab, semicolon or space separated")
+  parser
+      .add_option("DATA", arguments.data, "A table: CSV or other text, IPAC, ECSV, VizieR or FITS")
       ->required()
       ->type_name("");
   add_settings(parser, reading_settings(arguments.reading));
+  arguments.parser = &parser;
+}
+
+Table load_table(const TableArguments& arguments, std::span<const ModelText> models) {
+  ReadOptions options = arguments.reading;
+  std::string& needed = options.needed.emplace();
+  for (const ModelText& model : models) needed += model.text + '\n';
+  int threads = tbb::info::default_concurrency();
+  for (const CLI::Option* option : arguments.parser->get_options()) {
+    if (!option->nonpositional()) continue;
+    for (const std::string& value : option->results()) {
+      needed += value + '\n';
+      if (option->check_lname("threads") && std::stoi(value) > 0) {
+        threads = std::min(threads, std::stoi(value));
+      }
+    }
+  }
+  return tbb::task_arena(threads).execute([&] { return read_table(arguments.data, options); });
 }
 
 void add_output_options(CLI::App& parser, OutputArguments& arguments) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <CLI/App.hpp>
+#include <span>
 #include <string>
 
 #include "host/settings/lists.hpp"
@@ -14,10 +15,14 @@ void add_settings(CLI::App& parser, const Settings& settings);
 struct TableArguments {
   std::string data;
   ReadOptions reading;
+  const CLI::App* parser = nullptr;  ///< the command's
 };
 
-/// Adds DATA and --names. Call it before adding other positional arguments.
+/// Adds DATA and the options for reading it. Call it before adding other positional arguments.
 void add_table_options(CLI::App& parser, TableArguments& arguments);
+
+/// Loads the columns that the models or any of the command's options name.
+Table load_table(const TableArguments& arguments, std::span<const ModelText> models = {});
 
 struct OutputArguments {
   bool json = false;

@@ -25,6 +25,7 @@ Command add_compare_command(CLI::App& program);
 Command add_mixture_command(CLI::App& program);
 Command add_blocks_command(CLI::App& program);
 Command add_knuth_command(CLI::App& program);
+Command add_columns_command(CLI::App& program);
 Command add_reject_command(CLI::App& program);
 Command add_report_command(CLI::App& program);
 Command add_compile_command(CLI::App& program);

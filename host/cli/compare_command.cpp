@@ -30,7 +30,7 @@ Status run_compare(const CompareArguments& arguments) {
   const Delivery delivery(arguments);
   std::vector<ModelText> models;
   for (const std::string& path : arguments.models) models.push_back(read_model(path));
-  const Table table = read_table(arguments.data, arguments.reading);
+  const Table table = load_table(arguments, models);
   const Comparison comparison = with_progress(arguments.options, [&](const Options& options) {
     return compare(table, models, {options, arguments.sequential});
   });

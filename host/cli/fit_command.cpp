@@ -31,7 +31,7 @@ struct FitArguments : FittingArguments {
 Status run_fit(const FitArguments& arguments) {
   const Delivery delivery(arguments);
   const ModelText model = read_model(arguments.model);
-  const Table table = read_table(arguments.data, arguments.reading);
+  const Table table = load_table(arguments, {&model, 1});
   const Result result = with_progress(
       arguments.options, [&](const Options& options) { return fit(table, model, options); });
   const Report report{.text = summary_text(result, table),

@@ -65,10 +65,10 @@ Status run(int argc, const char* const* argv) {
                            "Print the version and exit");
   program.footer(footer);
   program.require_subcommand(0, 1);
-  const std::array commands{add_fit_command(program),     add_compare_command(program),
-                            add_mixture_command(program), add_blocks_command(program),
-                            add_knuth_command(program),   add_reject_command(program),
-                            add_report_command(program),  add_compile_command(program)};
+  const std::array commands{
+      add_fit_command(program),    add_compare_command(program), add_mixture_command(program),
+      add_blocks_command(program), add_knuth_command(program),   add_columns_command(program),
+      add_reject_command(program), add_report_command(program),  add_compile_command(program)};
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& outcome) {

@@ -42,7 +42,7 @@ Status show_model(const Table& table, const MixtureRequest& request, bool json) 
 
 Status run_mixture(const MixtureArguments& arguments) {
   const Delivery delivery(arguments);
-  const Table table = read_table(arguments.data, arguments.reading);
+  const Table table = load_table(arguments);
   if (arguments.show_model) return show_model(table, arguments.request, arguments.json);
   const MixtureChoice choice = with_progress(arguments.options, [&](const Options& options) {
     return mixture(table, arguments.request, options);

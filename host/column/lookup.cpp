@@ -48,7 +48,7 @@ Rows complete_rows(const Table& table, const std::vector<std::size_t>& columns) 
   for (std::size_t row = 0; row < skipped.size(); ++row) {
     if (!skipped[row]) rows.used.push_back(row);
   }
-  rows.skipped = skipped.size() - rows.used.size();
+  rows.account_for(table);
   return rows;
 }
 

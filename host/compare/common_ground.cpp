@@ -41,7 +41,7 @@ CommonGround intersect_rows(const Table& table, std::span<const ModelText> texts
   for (std::size_t row = 0; row < users.size(); ++row) {
     (users[row] == texts.size() ? ground.rows.used : ground.choice.excluded).push_back(row);
   }
-  ground.rows.skipped = ground.choice.excluded.size();
+  ground.rows.account_for(table);
   if (!ground.rows.used.empty()) return ground;
   std::string reason =
       fmt::format("{}: the table has no row that every model can use", table.name());

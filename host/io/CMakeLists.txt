@@ -22,6 +22,7 @@ add_library(
   records.cpp
   row_block.cpp
   row_test.cpp
+  summary.cpp
   table.cpp
   wanted.cpp
   where.cpp)

@@ -1,6 +1,7 @@
 // The contents of a Column.
 #pragma once
 
+#include <cmath>
 #include <cstddef>
 #include <limits>
 #include <span>
@@ -44,6 +45,22 @@ class Spellings {
  private:
   std::vector<std::size_t> ends_;  ///< of each cell in `characters_`, up to the last spelled one
   std::string characters_;
+};
+
+/// A number, with its spelling in case it is a long integer.
+struct ExactNumber {
+  double value = 0;
+  std::string_view digits;
+
+  /// The sign of the difference.
+  int compare(const ExactNumber& other) const {
+    if (value != other.value) return value < other.value ? -1 : 1;
+    if (std::abs(value) < inexact_integers || digits.empty() || other.digits.empty()) return 0;
+    if (digits == other.digits) return 0;
+    const bool is_smaller =
+        std::pair(digits.size(), digits) < std::pair(other.digits.size(), other.digits);
+    return is_smaller == (value > 0) ? -1 : 1;
+  }
 };
 
 struct Cells {

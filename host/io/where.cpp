@@ -123,15 +123,6 @@ class TestRunner {
     return {cells.numbers[row], cells.spellings[row], cells.is_text};
   }
 
-  /// The sign of a - b, for numbers.
-  static int order(const Side& a, const Side& b) {
-    if (a.number != b.number) return a.number < b.number ? -1 : 1;
-    if (std::abs(a.number) < inexact_integers || a.label.empty() || b.label.empty()) return 0;
-    const auto sizes = std::pair(a.label.size(), a.label) <=> std::pair(b.label.size(), b.label);
-    if (std::is_eq(sizes)) return 0;
-    return std::is_lt(sizes) == (a.number > 0) ? -1 : 1;
-  }
-
   double compare(const Term& term, std::size_t row) const {
     const Side a = side_of(term.operands[0], row);
     const Side b = side_of(term.operands[1], row);
@@ -139,7 +130,9 @@ class TestRunner {
     const bool b_is_word = std::isnan(b.number);
     if ((a_is_word && a.label.empty()) || (b_is_word && b.label.empty())) return not_a_number;
     if (a_is_word == b_is_word) {
-      return apply(term, a_is_word ? a.label.compare(b.label) : order(a, b), 0, 0);
+      const int order = a_is_word ? a.label.compare(b.label)
+                                  : ExactNumber{a.number, a.label}.compare({b.number, b.label});
+      return apply(term, order, 0, 0);
     }
     if (term.op == Op::equal && (a.expects_text || b.expects_text)) return 0;
     const Term& word = term.operands[a_is_word ? 0 : 1];

@@ -74,8 +74,8 @@ plot::Panel density_panel(const Observed& observed, const plot::Sample& sample, 
 
 plot::Panel dots_by_class(const Observed& observed, const Result& result, plot::Interval view) {
   const Rows& rows = result.rows;
-  const plot::Interval places{static_cast<double>(rows.used.front()),
-                              static_cast<double>(rows.used.back())};
+  const plot::Interval places{static_cast<double>(rows.numbers().front()),
+                              static_cast<double>(rows.numbers().back())};
   plot::Panel panel{.height = 240,
                     .title = view_title(observed.values, view),
                     .x = {.title = "Row", .range = places.padded(0.03), .whole = true},
@@ -85,7 +85,7 @@ plot::Panel dots_by_class(const Observed& observed, const Result& result, plot::
     panel.layers.back().style.size = 4;
   }
   for (std::size_t i = 0; i < rows.used.size(); ++i) {
-    panel.layers[rows.component[i]].x.push_back(static_cast<double>(rows.used[i]));
+    panel.layers[rows.component[i]].x.push_back(static_cast<double>(rows.numbers()[i]));
     panel.layers[rows.component[i]].y.push_back(observed.values[i]);
   }
   return panel;
@@ -153,9 +153,8 @@ std::vector<std::vector<std::string>> least_certain_rows(const Result& result, c
     for (std::size_t i = 0; i < order.size(); ++i) lines[i + 1].push_back(cell_of(order[i]));
   };
   const Rows& rows = result.rows;
-  add_column("row", [&](std::size_t i) { return std::to_string(rows.used[i]); });
-  const auto label = std::ranges::find_if(table.columns(), &Column::is_text);
-  if (label != table.columns().end()) {
+  add_column("row", [&](std::size_t i) { return std::to_string(rows.numbers()[i]); });
+  if (const Column* label = table.label_column()) {
     add_column(label->name(), [&](std::size_t i) { return label->text(rows.used[i]); });
   }
   if (observed != nullptr) {

@@ -28,7 +28,7 @@ Json sequence_json(const Comparison& comparison) {
     for (const Uncertain& evidence : step.log_evidences)
       evidences.push_back(uncertain_json(evidence));
     steps.push_back({{"rows", step.rows},
-                     {"last_row", comparison.rows.used[step.rows - 1]},
+                     {"last_row", comparison.rows.numbers()[step.rows - 1]},
                      {"log_evidences", evidences},
                      {"log_odds", uncertain_json(step.log_odds)}});
   }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "host/report/json_object.hpp"
+#include "host/report/table_report.hpp"
 
 namespace kilochain {
 namespace {
@@ -131,6 +132,7 @@ Json rows_json(const Rows& rows) {
   if (!rows.blanks.empty()) {
     json["blank"] = by_name(rows.blanks, [](const BlankColumn& blank) { return blank.rows; });
   }
+  add_preparation(json, rows.preparation);
   return json;
 }
 

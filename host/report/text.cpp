@@ -12,6 +12,7 @@
 
 #include "host/report/grid.hpp"
 #include "host/report/numbers.hpp"
+#include "host/report/table_report.hpp"
 
 namespace kilochain {
 namespace {
@@ -186,7 +187,7 @@ std::string rows_section(const Rows& rows, const Table& table) {
   std::string text =
       fmt::format("{}: {} used", printable(table.name()), counted(rows.used.size(), "row"));
   if (rows.skipped > 0) text += fmt::format(", {} skipped", with_commas(rows.skipped));
-  text += '\n';
+  text += '\n' + preparation_text(rows.preparation);
   for (const BlankColumn& blank : rows.blanks) {
     text +=
         fmt::format("  '{}' is blank in {}\n", printable(blank.name), counted(blank.rows, "row"));

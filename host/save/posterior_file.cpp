@@ -107,7 +107,7 @@ void add_observed(const Section& section, const Result& result,
   const std::vector<std::string> names = netcdf::allowed_names(wanted, {"chain", "draw", "row"});
   netcdf::Dimensions by_row = section.dimensions;
   if (std::ranges::any_of(all, &Observed::per_row)) {
-    by_row.push_back(section.group.add_dimension("row", result.rows.used));
+    by_row.push_back(section.group.add_dimension("row", result.rows.numbers()));
   }
   for (std::size_t i = 0; i < all.size(); ++i) {
     const std::vector<Value>& data = all[i].*values;

@@ -39,11 +39,6 @@ void append_text(std::string& text, std::string_view cell) {
   text += '"';
 }
 
-const Column* first_text_column(const Table& table) {
-  const auto found = std::ranges::find_if(table.columns(), &Column::is_text);
-  return found == table.columns().end() ? nullptr : &*found;
-}
-
 std::string header(const Column* label, std::size_t components) {
   std::vector<std::string> results;
   results.reserve(components + 1);
@@ -82,12 +77,12 @@ void append_membership(std::string& text, const Rows& rows, std::size_t index,
 void write_rows_csv(const Result& result, const Table& table,
                     const std::function<void(std::string_view)>& write) {
   const Rows& rows = result.rows;
-  const Column* label = first_text_column(table);
+  const Column* label = table.label_column();
   const std::size_t components =
       rows.used.empty() ? 0 : rows.probabilities.size() / rows.used.size();
   std::string text = header(label, components);
   for (std::size_t index = 0; index < rows.used.size(); ++index) {
-    append_number(text, rows.used[index]);
+    append_number(text, rows.numbers()[index]);
     if (label != nullptr) append_text(text += ',', label->text(rows.used[index]));
     if (components > 0) append_membership(text, rows, index, components);
     text += '\n';

@@ -51,8 +51,13 @@ kc_status kc_table_add_numbers(kc_table* table, const char* column, const double
                                size_t rows);
 kc_status kc_table_add_text(kc_table* table, const char* column, const char* const* cells,
                             size_t rows);
-/* The only option is "names". */
+/* The options are "names", "table", "where", "join" and "on"; and "needed", text such as a model's
+ * that names the only columns to load. */
 kc_status kc_table_read(const char* path, const kc_options* options, kc_table** table);
+/* Each makes a new table: the rows that pass a test, or one with another's columns added. */
+kc_status kc_table_where(const kc_table* table, const char* test, kc_table** selected);
+kc_status kc_table_join(const kc_table* table, const kc_table* other, const char* on,
+                        kc_table** joined);
 void kc_table_free(kc_table* table);
 
 /* Models. One is checked when it is fitted, and compiled only the first time. */
@@ -76,6 +81,7 @@ kc_status kc_mixture(const kc_table* table, const kc_options* options, kc_result
 kc_status kc_blocks(const kc_table* table, const kc_options* options, kc_result** result);
 kc_status kc_knuth(const kc_table* table, const kc_options* options, kc_result** result);
 kc_status kc_reject(const kc_options* options, kc_result** result);
+kc_status kc_columns(const kc_table* table, kc_result** result);
 void kc_result_free(kc_result* result);
 
 /* Draws the page of a saved run again. The options are "plot" and "truth". */
@@ -140,7 +146,7 @@ const uint8_t* kc_diverging(const kc_posterior* posterior);
 double kc_log_evidence(const kc_posterior* posterior);
 double kc_log_evidence_error(const kc_posterior* posterior);
 
-/* The rows that were used, and their indices in the table. */
+/* The rows that were used, and their indices in the table before any selection. */
 size_t kc_rows(const kc_posterior* posterior);
 const size_t* kc_row_indices(const kc_posterior* posterior);
 /* For a mixture: [used row * kc_components + component]. */

@@ -2,6 +2,7 @@
 // prints, installs a signal handler or ends the process.
 #pragma once
 
+#include "kilochain/columns.hpp"
 #include "kilochain/compare.hpp"
 #include "kilochain/density.hpp"
 #include "kilochain/fit.hpp"

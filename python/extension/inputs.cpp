@@ -1,4 +1,5 @@
 // Tables and models.
+#include "host/io/wanted.hpp"
 #include "python/extension/bindings.hpp"
 
 namespace kilochain::python {
@@ -21,7 +22,13 @@ void bind_inputs(nb::module_& core) {
       .def("__init__",
            [](Table* table, std::string name) { new (table) Table(std::move(name), {}); })
       .def("add_numbers", add_numbers, WithoutGil())
-      .def("add_cells", add_cells, WithoutGil());
+      .def("add_cells", add_cells, WithoutGil())
+      .def("where", &Table::where, WithoutGil())
+      .def("join", &Table::join, WithoutGil());
+  core.def("columns", calls::columns, WithoutGil());
+  core.def("wanted_columns", [](const std::vector<std::string>& names, const std::string& needed) {
+    return io::wanted_columns(names, needed);
+  });
   core.def("read_table", calls::read_table, WithoutGil());
 
   nb::class_<ModelText>(core, "Model")

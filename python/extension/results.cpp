@@ -59,7 +59,7 @@ void bind_fit(nb::module_& core) {
       .def_prop_ro("chains", [](const Result& fit) { return fit.sampling.chains; })
       .def("diverging",
            [](const Result& fit) { return view(fit.sampling.diverging, nb::find(fit)); })
-      .def("rows", [](const Result& fit) { return view(fit.rows.used, nb::find(fit)); })
+      .def("rows", [](const Result& fit) { return view(fit.rows.numbers(), nb::find(fit)); })
       .def("probabilities",
            [](const Result& fit) { return view(fit.rows.probabilities, nb::find(fit)); });
 }

@@ -1,13 +1,7 @@
 // Tables as people save them, and the messages for those that cannot be read.
 #include "kilochain/table.hpp"
 
-#include <gmock/gmock.h>
-#include <unistd.h>
-
-#include <cmath>
-#include <fstream>
-
-#include "kilochain/error.hpp"
+#include "tests/io/files.hpp"
 
 namespace kilochain {
 namespace {
@@ -16,32 +10,6 @@ using testing::AllOf;
 using testing::EndsWith;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
-using Names = std::vector<std::string>;
-
-Table read(const std::string& text, const Names& names = {}) {
-  struct Scratch {
-    std::string path = testing::TempDir() + "kilochain" + std::to_string(getpid()) + ".csv";
-    ~Scratch() { unlink(path.c_str()); }
-  } const file;
-  std::ofstream(file.path, std::ios::binary) << text;
-  return read_table(file.path, {names});
-}
-
-/// "x: 1 _ 'a' | y: ...", with _ for a blank and text in quotes; or the error.
-std::string show(const std::string& text, const Names& names = {}) try {
-  const Table table = read(text, names);
-  std::string shown;
-  for (const Column& column : table.columns()) {
-    shown += (shown.empty() ? "" : " | ") + column.name() + ":";
-    for (std::size_t row = 0; row < table.row_count(); ++row) {
-      const char* quote = std::isnan(column.numbers()[row]) ? "'" : "";
-      shown += column.is_blank(row) ? " _" : std::string(" ") + quote + column.text(row) + quote;
-    }
-  }
-  return shown;
-} catch (const InputError& error) {
-  return error.what();
-}
 
 TEST(ReadTable, ReadsOneTableHoweverItIsSaved) {
   for (const char* text : {
@@ -76,9 +44,9 @@ TEST(ReadTable, NamesColumnsThatHaveNoName) {
   EXPECT_EQ(show(",x\n0,5\n"), "c0: 0 | x: 5");
   EXPECT_EQ(show(",0,1\n0,5,6\n"), "c0: 0 | 0: 5 | 1: 6");
   EXPECT_EQ(show("\"x\" \"y\"\n\"1\" 5 6\n\"2\" 7 8\n"), "c0: 1 2 | x: 5 7 | y: 6 8");
-  EXPECT_EQ(show("Title\nA,1\nB,2\n", {"id", "x"}), "id: 'A' 'B' | x: 1 2");
-  EXPECT_THAT(show("1 2 3\n", {"a", "b"}), HasSubstr("number of columns is 3"));
-  EXPECT_THAT(show("x,y\n1,2\n", {"a", "b"}), HasSubstr("has a header"));
+  EXPECT_EQ(show("Title\nA,1\nB,2\n", {.names = {"id", "x"}}), "id: 'A' 'B' | x: 1 2");
+  EXPECT_THAT(show("1 2 3\n", {.names = {"a", "b"}}), HasSubstr("number of columns is 3"));
+  EXPECT_THAT(show("x,y\n1,2\n", {.names = {"a", "b"}}), HasSubstr("has a header"));
   EXPECT_EQ(read("# some numbers\n1 2\n").find_column("c1"), 1U);
 }
 
@@ -94,8 +62,8 @@ TEST(ReadTable, ReadsOneColumn) {
 
 TEST(ReadTable, AsksWhetherACommaSeparatesColumns) {
   EXPECT_THAT(show("1,5\n2,7\n"), AllOf(HasSubstr(":1: '1,5'"), HasSubstr("--names")));
-  EXPECT_EQ(show("1,5\n2,7\n", {"a"}), "a: 1.5 2.7");
-  EXPECT_EQ(show("1,5\n2,7\n", {"a", "b"}), "a: 1 2 | b: 5 7");
+  EXPECT_EQ(show("1,5\n2,7\n", {.names = {"a"}}), "a: 1.5 2.7");
+  EXPECT_EQ(show("1,5\n2,7\n", {.names = {"a", "b"}}), "a: 1 2 | b: 5 7");
   EXPECT_EQ(show("a,b\n1,5\n2,7\n"), "a: 1 2 | b: 5 7");
   EXPECT_EQ(show("1,5\n2,05\n"), "c0: 1.5 2.05");
   EXPECT_EQ(show("1,5\n2,10\n"), "c0: 1 2 | c1: 5 10");
@@ -130,16 +98,13 @@ TEST(ReadTable, NamesThePlaceAndCauseOfAFault) {
       {"x,y\n", ":1:", "no rows"},
       {"", ".csv:", "empty"},
       {"# c\n\n", ".csv:", "no table"},
-      {"# %ECSV 1.0\nx\n1\n", ":1:", "ECSV"},
-      {"|x|y|\n 1 2\n", ":1:", "IPAC"},
-      {"# VizieR Astronomical Server\nx;y\n ;s\n--;--\n1;2\n", ":1:", "VizieR"},
-      {"SIMPLE  =  T", ":1:", "FITS"},
-      {"\x1F\x8B\x08", ":1:", "gzip"},
+      {"SIMPLE  =  T", ".csv:", "FITS"},
+      {"{\"x\": [1]}", ":1:", "JSON"},
   };
   for (const auto& [text, where, cause] : cases) {
     EXPECT_THAT(show(text), AllOf(HasSubstr(where), HasSubstr(cause))) << text;
   }
-  EXPECT_THAT(show({"\xFF\xFEx\0\n\0", 6}), HasSubstr(":1:4: a zero byte"));
+  EXPECT_THAT(show(std::string("\xFF\xFEx\0\n\0", 6)), HasSubstr(":1:4: a zero byte"));
   EXPECT_THAT([] { read_table("."); }, ThrowsMessage<InputError>(HasSubstr("directory")));
   EXPECT_THAT([] { read_table("no/such.csv"); }, ThrowsMessage<InputError>(HasSubstr("such.csv")));
 }
