@@ -88,7 +88,17 @@ Setting tries_setting(std::uint64_t& tries) {
 
 Settings reading_settings(ReadOptions& options) {
   return {{"names", "A,B,...", "Column names for a table with no header",
-           [&](std::string_view list) { options.names = split_names(list); }}};
+           [&](std::string_view list) { options.names = split_names(list); }},
+          number_setting<std::optional<std::size_t>, std::size_t>(
+              "table", options.table, 1, 9999, "Which table of a file that holds several"),
+          {"where", "TEST", "Use the rows that pass, as in '1 < radius < 4 and kind == \"a\"'",
+           [&](std::string_view test) {
+             if (io::trim(test).empty()) throw takes("a test, as in 'radius < 4'", test);
+             options.where = test;
+           }},
+          {"join", "FILE", "Add the columns of a second table",
+           [&](std::string_view path) { options.join = path; }},
+          text_setting("on", options.on, "COLUMN", "The key of --join, or KEY=KEY_IN_FILE")};
 }
 
 Settings output_settings(Destination& destination) {

@@ -4,6 +4,7 @@ from typing import Any
 
 from kilochain._commands import (
     bayesian_blocks,
+    columns,
     compare,
     compile,
     fit,
@@ -28,6 +29,7 @@ __all__ = [
     "Result",
     "__version__",
     "bayesian_blocks",
+    "columns",
     "compare",
     "compile",
     "fit",

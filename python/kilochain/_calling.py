@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from kilochain import _core
 from kilochain._errors import ConvergenceWarning, InputError
-from kilochain._keywords import Path, Progress, keywords_of
+from kilochain._keywords import Path, Progress, TableOptions, keywords_of
 from kilochain._results import Report
 from kilochain._tables import is_array, with_table
 
@@ -41,12 +41,16 @@ def run_on(
     options: Mapping[str, Any],
     progress: Progress | None,
 ) -> Watched:
-    keywords = keywords_of(options)
-    mentioned = None if mentioned is None else str(mentioned)
-    if options.get("out") is not None:
-        mentioned = None  # the saved rows are labelled by a column that the model need not name
+    reading = {name: options.get(name) for name in TableOptions.__annotations__}
+    keywords = keywords_of({name: each for name, each in options.items() if name not in reading})
+    needed = "\n".join([str(mentioned), *(value for _, value in keywords)])
     return with_table(
-        data, names, mentioned, lambda table: call(table, *inputs, keywords, watching(progress))
+        data,
+        names,
+        reading,
+        needed,
+        lambda table: call(table, *inputs, keywords, watching(progress)),
+        labelled=options.get("out") is not None,
     )
 
 

@@ -9,16 +9,17 @@ from kilochain import _core
 from kilochain._calling import finish, model_of, run_on, watching, with_column
 from kilochain._errors import InputError
 from kilochain._keywords import (
+    HistogramOptions,
     Options,
-    OutputOptions,
     PageOptions,
     Path,
     Progress,
     RunOptions,
+    TableOptions,
     keywords_of,
 )
-from kilochain._results import Comparison, Histogram, MixtureChoice, Rejection, Result
-from kilochain._tables import is_array
+from kilochain._results import Comparison, Histogram, MixtureChoice, Rejection, Report, Result
+from kilochain._tables import is_array, with_table
 
 
 def fit(
@@ -91,7 +92,7 @@ def bayesian_blocks(
     penalty: float | None = None,
     resolution: float | None = None,
     names: Sequence[str] | None = None,
-    **options: Unpack[OutputOptions],
+    **options: Unpack[HistogramOptions],
 ) -> Histogram:
     """Divides a column of events, or an array, into blocks of constant rate.
 
@@ -119,12 +120,21 @@ def knuth_bins(
     exhaustive: bool = False,
     threads: int | None = None,
     names: Sequence[str] | None = None,
-    **options: Unpack[OutputOptions],
+    **options: Unpack[HistogramOptions],
 ) -> Histogram:
     """Finds the most probable number of equal bins for a column, or an array."""
     data, column = with_column(data, column)
     every = {"column": column, "exhaustive": exhaustive, "threads": threads, **options}
     return finish(Histogram, run_on(data, names, column, _core.knuth, [], every, None))
+
+
+def columns(
+    data: Any, *, names: Sequence[str] | None = None, **options: Unpack[TableOptions]
+) -> Report:
+    """Shows each column's name, type, blanks and range."""
+    if unknown := options.keys() - TableOptions.__annotations__.keys():
+        raise InputError(f"columns has no option '{min(unknown)}'")
+    return Report(with_table(data, names, options, None, _core.columns))
 
 
 def reject(

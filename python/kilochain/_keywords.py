@@ -10,6 +10,15 @@ Path: TypeAlias = str | os.PathLike[str]
 Progress: TypeAlias = Callable[[str, float], object]
 
 
+class TableOptions(TypedDict, total=False):
+    """`join` is a second table, of any kind that the first may be."""
+
+    where: str | None
+    join: Any
+    on: str | None
+    table: int | None
+
+
 class PageOptions(TypedDict, total=False):
     plot: Sequence[str] | None
     truth: Mapping[str, float] | None
@@ -28,7 +37,11 @@ class RunOptions(OutputOptions, total=False):
     threads: int | None
 
 
-class Options(RunOptions, total=False):
+class HistogramOptions(TableOptions, OutputOptions, total=False):
+    pass
+
+
+class Options(TableOptions, RunOptions, total=False):
     """The command's options for fitting."""
 
     ess: float | None

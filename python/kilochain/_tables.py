@@ -1,7 +1,8 @@
 """Turns the tables of NumPy, pandas, Polars, Arrow and astropy into the library's."""
 
+import itertools
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from kilochain import _core
 from kilochain._errors import InputError
 from kilochain._keywords import keywords_of
+from kilochain._votable import is_votable, read_votable
 
 T = TypeVar("T")
 
@@ -20,26 +22,61 @@ INEXACT_INTEGERS = 2**53
 def with_table(
     data: Any,
     names: Iterable[str] | None,
-    mentioned_in: str | None,
+    reading: Mapping[str, Any],
+    needed: str | None,
     run: Callable[[_core.Table], T],
+    labelled: bool = False,
 ) -> T:
-    """Returns `run(table)`, converting only the columns whose names occur in `mentioned_in`.
+    """Returns `run(table)`, loading only the columns that `needed` or `reading` names.
 
-    An error about the input is made again with every column, so that it can suggest any of them.
+    Of a table in memory, every column is converted if the rows must be `labelled`, and again after
+    an error about the input, so that the message can suggest any of them.
     """
-    if isinstance(data, str | os.PathLike):
-        return run(_core.read_table(data, keywords_of({"names": names})))
-    if names is not None:
-        raise InputError("the option 'names' is for a file with no header")
-    every = column_names(data)
-    text = (mentioned_in or "").lower()
-    used = [name for name in every if str(name).strip().lower() in text]
-    if mentioned_in is not None and len(used) < len(every):
+    other, on, where = (reading.get(option) for option in ("join", "on", "where"))
+    if (other is None) != (on is None):
+        raise InputError("a join needs both the second table ('join') and its key column ('on')")
+    if needed is not None:
+        needed = f"{needed}\n{on or ''}\n{where or ''}"
+
+    def prepared(whole: bool) -> _core.Table:
+        keywords = {"names": names, "table": reading.get("table")}
+        table = loaded(data, "data", keywords, needed, whole)
+        if other is not None:
+            table = table.join(loaded(other, "join", {}, needed, whole), str(on))
+        return table if where is None else table.where(str(where))
+
+    is_partial = any(each is not None and not is_for_the_library(each) for each in (data, other))
+    if is_partial and needed is not None and not labelled:
         try:
-            return run(table_of(data, used))
+            return run(prepared(whole=False))
         except InputError:
             pass
-    return run(table_of(data, every))
+    return run(prepared(whole=True))
+
+
+def is_for_the_library(data: Any) -> bool:
+    return isinstance(data, str | os.PathLike) and not is_votable(data)
+
+
+def loaded(
+    data: Any, name: str, keywords: Mapping[str, Any], needed: str | None, whole: bool
+) -> _core.Table:
+    if is_for_the_library(data):
+        return _core.read_table(data, keywords_of({**keywords, "needed": needed}))
+    if keywords.get("names") is not None:
+        raise InputError("the option 'names' is for a file with no header")
+    if isinstance(data, str | os.PathLike):
+        name, data = os.fsdecode(data), read_votable(data, keywords.get("table"))
+    elif keywords.get("table") is not None:
+        raise InputError("the option 'table' is for a file that holds several")
+    columns = column_names(data)
+    if needed is not None and not whole:
+        wanted = _core.wanted_columns([str(column) for column in columns], needed)
+        columns = list(itertools.compress(columns, wanted))
+    table = _core.Table(name)
+    for column in columns:
+        add_column(table, str(column), data[column])
+    return table
 
 
 def column_names(data: Any) -> list[Any]:
@@ -61,13 +98,6 @@ def is_array(data: Any) -> bool:
     if isinstance(data, np.ndarray):
         return not data.dtype.names
     return isinstance(data, list | tuple | range) or len(getattr(data, "shape", ())) == 1
-
-
-def table_of(data: Any, names: list[Any]) -> _core.Table:
-    table = _core.Table("data")
-    for name in names:
-        add_column(table, str(name), data[name])
-    return table
 
 
 def add_column(table: _core.Table, name: str, column: Any) -> None:

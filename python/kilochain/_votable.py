@@ -1,0 +1,44 @@
+"""VOTable files, which astropy reads for the library."""
+
+import gzip
+import os
+import zlib
+from typing import Any
+from xml.parsers.expat import ExpatError
+
+from kilochain._errors import InputError
+from kilochain._keywords import Path
+
+
+def is_votable(path: Path) -> bool:
+    """A pipe is left alone, since it can be read only once. So is a file that cannot be read."""
+    if not os.path.isfile(path):
+        return False
+    try:
+        with open(path, "rb") as file:
+            is_compressed = file.peek(2).startswith(b"\x1f\x8b")
+            top = gzip.GzipFile(fileobj=file).read(4000) if is_compressed else file.read(4000)
+    except (OSError, EOFError, zlib.error):
+        return False
+    return top.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<") and b"<VOTABLE" in top
+
+
+def read_votable(path: Path, choice: int | None) -> Any:
+    """Returns an astropy table: the file's only one, or that of `choice`, counted from 1."""
+    name = os.fsdecode(path)
+    try:
+        from astropy.io import votable
+    except ImportError as error:
+        raise InputError(f"{name}: this is a VOTable; install astropy to read it") from error
+    try:
+        tables = list(votable.parse(os.path.abspath(name), verify="ignore").iter_tables())
+    except (ValueError, ExpatError, EOFError) as error:
+        raise InputError(f"{name}: the VOTable is cut short or damaged ({error})") from error
+    if not tables:
+        raise InputError(f"{name}: this VOTable holds no table")
+    if choice is None and len(tables) == 1:
+        choice = 1
+    if choice not in range(1, len(tables) + 1):
+        listed = ", ".join(f"{i} ('{table.name}')" for i, table in enumerate(tables, 1))
+        raise InputError(f"{name}: choose a table with table= {listed}")
+    return tables[choice - 1].to_table(use_names_over_ids=True)
