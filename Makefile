@@ -38,7 +38,7 @@ $(VENV)/started: tests/python/requirements.txt | packages
 	touch $@
 
 $(VENV)/complete: tests/python/requirements.txt $(VENV)/started
-	scripts/install-packages gfortran pkg-config
+	scripts/install-packages chromium-headless-shell gfortran pkg-config
 	$(PIP) --requirement $<
 	touch $@
 

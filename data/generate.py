@@ -54,14 +54,14 @@ def peaks(rng: random.Random) -> list[str]:
     return ["x", *(f"{value:.5f}" for value in values)]
 
 
-def two_normals(rng: random.Random) -> list[str]:
+def overlap(rng: random.Random) -> list[str]:
     """A narrow group that overlaps a broad one."""
     values = [rng.gauss(1, 1) if rng.random() < 0.4 else rng.gauss(0, 0.3) for _ in range(200)]
     return ["x", *(f"{value:.4f}" for value in values)]
 
 
 def main() -> None:
-    tables = [pendulum, spring, laboratories, rod, cauchy, peaks, two_normals]
+    tables = [pendulum, spring, laboratories, rod, cauchy, peaks, overlap]
     for seed, table in enumerate(tables, start=1):
         lines = table(random.Random(seed))
         Path(__file__).with_name(f"{table.__name__}.csv").write_text("\n".join(lines) + "\n")

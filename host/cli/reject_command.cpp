@@ -1,12 +1,11 @@
 // kilochain reject --target DISTRIBUTION --proposal DISTRIBUTION
-#include <fmt/format.h>
-
 #include <memory>
 #include <string>
 
 #include "host/cli/command.hpp"
 #include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
+#include "host/save/save.hpp"
 #include "kilochain/reject.hpp"
 
 namespace kilochain::cli {
@@ -23,23 +22,15 @@ struct RejectArguments : OutputArguments {
   Options options;
 };
 
-std::string draws_csv(const Rejection& result) {
-  return fmt::format("x\n{}{}", fmt::join(result.draws, "\n"), result.draws.empty() ? "" : "\n");
-}
-
 Status run_reject(const RejectArguments& arguments) {
   const Delivery delivery(arguments);
   const Rejection result = with_progress(arguments.options, [&](const Options& options) {
     return reject(arguments.request, options);
   });
-  const std::string json = reject_json(result);
-  const auto save = [&](const OutputFolder& folder) {
-    folder.write({text_file("summary.json", json), text_file("draws.csv", draws_csv(result))});
-  };
   return delivery.deliver({.text = reject_text(result),
-                           .json = json,
+                           .json = reject_json(result),
                            .warnings = result.warnings,
-                           .save = save,
+                           .save = [&](const OutputFolder& folder) { save(folder, result); },
                            .trustworthy = result.trustworthy(),
                            .interrupted = result.interrupted});
 }

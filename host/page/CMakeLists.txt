@@ -1,4 +1,15 @@
-add_library(kilochain_page STATIC choice.cpp corner.cpp data_figures.cpp evidence_figures.cpp 
-                                  histogram_pages.cpp html.cpp                                   intervals.cpp pages.cpp ranks.cpp record.cpp)
+add_library(
+  kilochain_page STATIC
+  choice.cpp
+  corner.cpp
+  data_figures.cpp
+  evidence_figures.cpp
+  histogram_pages.cpp
+  html.cpp
+  intervals.cpp
+  pages.cpp
+  ranks.cpp
+  record.cpp
+  rejection_page.cpp)
 target_compile_definitions(kilochain_page PRIVATE KILOCHAIN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kilochain_page PUBLIC kilochain_plot kilochain_histogram kilochain_report)

@@ -4,7 +4,7 @@
 namespace kilochain::page {
 
 inline constexpr const char* ink_colour = "#222222";
-inline constexpr const char* data_colour = "#cfd3d8";
+inline constexpr const char* data_colour = "#e2d7c1";
 inline constexpr const char* guide_colour = "#8a8f96";
 inline constexpr const char* result_colour = "#0072b2";
 inline constexpr const char* truth_colour = "#d55e00";

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "host/page/draw_figures.hpp"
 #include "host/plot/painter.hpp"
@@ -104,6 +105,10 @@ std::vector<Figure> all_figures(const Page& page, const Draws& draws, const Page
 std::vector<std::pair<std::string, std::string>> drawn_files(const Page& page, const Draws& draws,
                                                              const PageOptions& options) {
   const std::vector<Figure> figures = all_figures(page, draws, options);
+  for (const Figure& figure : figures) {
+    if (std::ranges::count(figure_names, figure.name) > 0) continue;
+    throw std::runtime_error(fmt::format("'{}' is not among the figures' names", figure.name));
+  }
   plot::Painter painter;
   std::vector<std::pair<std::string, std::string>> files;
   std::string html = opening(page);

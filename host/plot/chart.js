@@ -59,9 +59,11 @@ function axesOf(name, axis, orient, length) {
     values: axis.ticks.length > 0 ? axis.ticks : undefined,
     ticks: axis.numbered,
     labels: axis.numbered,
+    // Room for most numbers, so that the titles of neighbouring panels line up.
+    minExtent: orient === 'left' && axis.numbered ? 42 : undefined,
   };
   if (axis.slanted) {
-    Object.assign(spec, {labelAngle: -45, labelAlign: 'right', labelOverlap: false});
+    Object.assign(spec, {labelAngle: -45, labelAlign: 'right', labelOverlap: false, minExtent: 46});
   }
   if (axis.labels.length > 0) {
     const text = {scale: `${name}_labels`, field: 'value'};

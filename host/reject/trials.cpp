@@ -36,7 +36,7 @@ class Trials {
         parts_(device, device_parts(ratio.proposal())),
         part_count_(static_cast<int>(ratio.proposal().parts.size())),
         constants_(device, constants),
-        fit_of_block_(device, count / block_chains),
+        fit_of_block_(device, std::vector<int>(count / block_chains, 0)),
         point_(device, kernels::PointRows{1}.size(), count),
         notes_(device, kernels::Note::size, count),
         tallies_(device, DrawTally::size, count),

@@ -38,6 +38,8 @@ class Saving {
         options_(folder.page()),
         files_{text_file(summary_name, std::move(summary))} {}
 
+  void add(OutputFile file) { files_.push_back(std::move(file)); }
+
   /// The arguments must last until `finish`.
   void add_fit(const Result& result, const Table& table, const ModelText& model,
                const Options& options) {
@@ -161,10 +163,10 @@ void save(const OutputFolder& folder, const KnuthBins& result, const Table& tabl
 }
 
 void save(const OutputFolder& folder, const Rejection& result) {
-  const char* end = result.draws.empty() ? "" : "\n";
-  folder.write(
-      {text_file(summary_name, reject_json(result)),
-       text_file("draws.csv", fmt::format("x\n{}{}", fmt::join(result.draws, "\n"), end))});
+  Saving saving(folder, reject_json(result));
+  saving.add(text_file(draws_name, fmt::format("x\n{}{}", fmt::join(result.draws, "\n"),
+                                               result.draws.empty() ? "" : "\n")));
+  saving.finish(page::rejection_page(result));
 }
 
 std::filesystem::path redraw(const std::filesystem::path& folder, const PageOptions& options) {

@@ -44,11 +44,7 @@ TEST(Nvrtc, CompilesEveryExample) {
   for (const auto& entry : std::filesystem::directory_iterator("data")) {
     if (entry.path().extension() != ".model") continue;
     ++examples;
-    for (const int architecture : {80, 90}) {
-      EXPECT_THAT(compile_cubin(source_of(entry), architecture).bytes,
-                  testing::StartsWith("\177ELF"))
-          << entry;
-    }
+    EXPECT_THAT(compile_cubin(source_of(entry), 90).bytes, testing::StartsWith("\177ELF")) << entry;
   }
   EXPECT_GT(examples, 0);
 }

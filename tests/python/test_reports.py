@@ -28,7 +28,7 @@ EXAMPLES = {
     "blocks": ({"histogram"}, "The rate changes"),
     "knuth": ({"histogram", "bins"}, "The most probable histogram of x"),
     "walk": (OF_DRAWS, "The posterior has centre = "),
-    "two": (OF_MIXTURE | {"evidence"}, "two_normals is favoured over one_normal"),
+    "two": (OF_MIXTURE | {"evidence"}, "overlap is favoured over overlap_single"),
 }
 
 
@@ -40,7 +40,9 @@ def results(tmp_path_factory):
     scripts = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/examples.md").read_text(), re.DOTALL)
     path = f"{PROGRAM.parent}:{os.environ['PATH']}"
     for script in scripts:
-        subprocess.run(["sh", "-ec", script], cwd=place, env=os.environ | {"PATH": path}, check=True)
+        subprocess.run(
+            ["sh", "-ec", script], cwd=place, env=os.environ | {"PATH": path}, check=True
+        )
     return place / "results"
 
 
@@ -134,7 +136,12 @@ def test_report_plots_what_it_is_asked_to(results, command, tmp_path):
     texts = texts_of(folder / "corner.svg")
     assert "typical_radius[1]" in texts
     assert "w" not in texts
-    for option, value in [("--plot", "radius"), ("--truth", "nu=1"), ("--truth", "w"), ("--truth", "w=nan")]:
+    for option, value in [
+        ("--plot", "radius"),
+        ("--truth", "nu=1"),
+        ("--truth", "w"),
+        ("--truth", "w=nan"),
+    ]:
         done = command("report", folder, option, value)
         assert (done.returncode, option in done.stderr) == (2, True)
 
@@ -163,10 +170,24 @@ def test_a_million_rows_make_a_small_page(command, visit, tmp_path):
 
 def test_hundreds_of_parameters_and_thousands_of_chains(command, visit, tmp_path):
     rng = np.random.default_rng(2)
-    lines = [f"L{lab},{level + rng.normal()}" for lab, level in enumerate(rng.normal(50, 3, 200)) for _ in range(5)]
+    lines = [
+        f"L{lab},{level + rng.normal()}"
+        for lab, level in enumerate(rng.normal(50, 3, 200))
+        for _ in range(5)
+    ]
     (tmp_path / "labs.csv").write_text("lab,concentration\n" + "\n".join(lines))
     wide, many = tmp_path / "wide", tmp_path / "many"
-    command("fit", tmp_path / "labs.csv", "data/laboratories.model", "--ess", 400, "--evidence", "none", "--out", wide)
+    command(
+        "fit",
+        tmp_path / "labs.csv",
+        "data/laboratories.model",
+        "--ess",
+        400,
+        "--evidence",
+        "none",
+        "--out",
+        wide,
+    )
     check_figures(visit(wide), wide, OF_DRAWS | {"intervals"})
     assert {"consensus", "between_labs", "within_lab"} <= set(texts_of(wide / "corner.svg"))
     command("fit", "data/rod.csv", "data/rod.model", "--chains", 4096, "--out", many)
@@ -203,6 +224,14 @@ def test_names_and_cells_stay_text(command, visit, tmp_path):
     assert f'"\'{cell}"' in (tmp_path / "fit/rows.csv").read_text(errors="replace")
 
     table.write_bytes(b"<i>\x01\xff\n" + "\n".join(periods).encode())
-    done = command("knuth", table, "--column", os.fsdecode(b"<i>\x01\xff"), "--json", "--out", tmp_path / "knuth")
+    done = command(
+        "knuth",
+        table,
+        "--column",
+        os.fsdecode(b"<i>\x01\xff"),
+        "--json",
+        "--out",
+        tmp_path / "knuth",
+    )
     assert json.loads(done.stdout)["counts"]
     assert "<i>\ufffd\ufffd" in texts_of(tmp_path / "knuth/histogram.svg")
