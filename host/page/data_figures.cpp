@@ -40,6 +40,13 @@ void add_rival_curves(plot::Panel& panel, const Observed& observed, const Rivals
   }
 }
 
+/// A tick for each value, since a lone one makes a bar too low to see.
+void add_rug(plot::Panel& panel, const Numbers& values) {
+  const Numbers tops(values.size(), 0.035 * panel.y.range.high);
+  panel.layers.push_back(plot::segments(values, Numbers(values.size()), values, tops,
+                                        {.colour = ink_colour, .opacity = 0.6, .size = 1}));
+}
+
 plot::Panel density_panel(const Observed& observed, const plot::Sample& sample, plot::Interval view,
                           const Rivals& rivals) {
   const FittedDensity& fitted = *observed.density;
@@ -69,6 +76,9 @@ plot::Panel density_panel(const Observed& observed, const plot::Sample& sample, 
   add_rival_curves(panel, observed, rivals);
   // A peak far thinner than a bin would flatten the histogram.
   panel.y.range = {0, 1.06 * std::min(plot::highest(panel), 3 * tallest_bar)};
+  if (!observed.discrete && observed.values.size() <= most_rows_as_dots) {
+    add_rug(panel, observed.values);
+  }
   return panel;
 }
 

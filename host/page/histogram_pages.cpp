@@ -78,7 +78,8 @@ void add_blocks_data(plot::Panel& panel, const Blocks& blocks, const Table& tabl
     std::ranges::transform(y, widths, y.begin(), std::divides());
   } else if (!columns.error.empty()) {
     const plot::Numbers errors = cells(columns.error);
-    plot::Layer bars = plot::segments(x, y, x, y, {.colour = data_colour, .size = 1});
+    plot::Layer bars =
+        plot::segments(x, y, x, y, {.colour = guide_colour, .opacity = 0.5, .size = 1});
     std::ranges::transform(y, errors, bars.y.begin(), std::plus());
     std::ranges::transform(y, errors, bars.y2.begin(), std::minus());
     panel.layers.push_back(bars);

@@ -90,6 +90,10 @@ std::string closing(const Page& page) {
          "</html>\n";
 }
 
+std::ptrdiff_t place_in_page(const Figure& figure) {
+  return std::ranges::find(figure_names, figure.name) - figure_names.begin();
+}
+
 std::vector<Figure> all_figures(const Page& page, const Draws& draws, const PageOptions& options) {
   std::vector<Figure> figures = page.figures;
   const Choice choice = choose(page, options);
@@ -104,19 +108,22 @@ std::vector<Figure> all_figures(const Page& page, const Draws& draws, const Page
 
 std::vector<std::pair<std::string, std::string>> drawn_files(const Page& page, const Draws& draws,
                                                              const PageOptions& options) {
-  const std::vector<Figure> figures = all_figures(page, draws, options);
+  std::vector<Figure> figures = all_figures(page, draws, options);
+  std::ranges::sort(figures, {}, place_in_page);
+  std::vector<std::string> charts;
+  charts.reserve(figures.size());
   for (const Figure& figure : figures) {
-    if (std::ranges::count(figure_names, figure.name) > 0) continue;
-    throw std::runtime_error(fmt::format("'{}' is not among the figures' names", figure.name));
+    if (place_in_page(figure) == std::ssize(figure_names)) {
+      throw std::runtime_error(fmt::format("'{}' is not among the figures' names", figure.name));
+    }
+    charts.push_back(figure.chart.dump());
   }
-  plot::Painter painter;
+  const std::vector<std::string> drawings = plot::paint(charts);
   std::vector<std::pair<std::string, std::string>> files;
   std::string html = opening(page);
-  for (const std::string_view name : figure_names) {
-    const auto figure = std::ranges::find(figures, name, &Figure::name);
-    if (figure == figures.end()) continue;
-    files.emplace_back(svg_name(name), painter.svg(figure->chart.dump()));
-    html += figure_section(*figure, files.back().second);
+  for (std::size_t i = 0; i < figures.size(); ++i) {
+    files.emplace_back(svg_name(figures[i].name), drawings[i]);
+    html += figure_section(figures[i], drawings[i]);
   }
   files.emplace_back(html_name, html + closing(page));
   return files;

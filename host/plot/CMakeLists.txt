@@ -29,4 +29,4 @@ add_library(kilochain_plot STATIC chart.cpp contours.cpp painter.cpp sample.cpp)
 target_compile_definitions(kilochain_plot PRIVATE KILOCHAIN_PAINTER_SCRIPT="${script_path}")
 target_include_directories(kilochain_plot SYSTEM PRIVATE ${KILOCHAIN_JAVASCRIPTCORE_DIR})
 target_link_libraries(kilochain_plot PUBLIC kilochain_common nlohmann_json::nlohmann_json
-                                     PRIVATE ${CMAKE_DL_LIBS})
+                                     PRIVATE TBB::tbb ${CMAKE_DL_LIBS})

@@ -155,7 +155,7 @@ function legendOf(chart) {
       Object.fromEntries(Object.keys(looks).map(key => [key, `legend_${key}`]));
   const place = chart.legend_inside ?
       {orient: 'top-right', offset: 0} :
-      {orient: 'top', direction: 'horizontal', columns: 4, offset: 10};
+      {orient: 'top', direction: 'horizontal', columns: entries.length > 4 ? 3 : 4, offset: 10};
   return {
     scales:
         Object.keys(looks).map(key => lookup(`legend_${key}`, indices, entries.map(looks[key]))),
@@ -174,10 +174,19 @@ const tidied = svg =>
     svg.replace(/<(?:path|line) [^>]*>/g, tag => tag.replace(/(\.\d\d)\d+(?![e\d])/g, '$1'))
         .replace(/[\x00-\x1f\ufffe\uffff]/g, '\ufffd');
 
+/// Vega numbers clips across all that it has drawn. These names depend on the one chart alone.
+function withOwnIds(svg, number) {
+  const ids = new Map();
+  return svg.replace(/(<[^>]*(?:url\(#|id="))(clip\d+)/g, (_, before, id) => {
+    if (!ids.has(id)) ids.set(id, `chart${number}clip${ids.size}`);
+    return before + ids.get(id);
+  });
+}
+
 let outcome;
 
 /// Vega works in promises, which the engine settles before it runs the next script.
-function draw(chart) {
+function draw(chart, number) {
   const spec = {
     width: Math.max(...chart.panels.map(panel => panel.left + panel.width)),
     height: Math.max(...chart.panels.map(panel => panel.top + panel.height)),
@@ -188,7 +197,7 @@ function draw(chart) {
   outcome = {};
   const view = new View(parse(spec, config), {renderer: 'none'});
   view.error = error => outcome.error = error;
-  view.toSVG().then(svg => outcome.svg = tidied(svg), view.error);
+  view.toSVG().then(svg => outcome.svg = withOwnIds(tidied(svg), number), view.error);
 }
 
 function drawn() {

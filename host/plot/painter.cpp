@@ -1,8 +1,13 @@
 #include "host/plot/painter.hpp"
 
 #include <JavaScriptCore/JavaScript.h>
+#include <fmt/core.h>
+#include <tbb/parallel_for.h>
 
+#include <algorithm>
+#include <atomic>
 #include <memory>
+#include <numeric>
 #include <stdexcept>
 
 #include "host/shared_library.hpp"
@@ -42,29 +47,59 @@ std::string text_of(JSContextRef context, JSValueRef value) {
   return text;
 }
 
+/// An engine with Vega loaded, which takes some 50 ms.
+class Painter {
+ public:
+  Painter() { evaluate(kilochain_painter_script); }
+
+  std::string svg(const std::string& chart, std::size_t number) {
+    // The chart goes in as a value, so nothing in it can be run.
+    JSContextRef context = context_.get();
+    KILOCHAIN_JS(JSObjectSetProperty)
+    (context, KILOCHAIN_JS(JSContextGetGlobalObject)(context), js_string("chart").get(),
+     KILOCHAIN_JS(JSValueMakeString)(context, js_string(chart.c_str()).get()), 0, nullptr);
+    evaluate(fmt::format("draw(JSON.parse(chart), {})", number).c_str());
+    return evaluate("drawn()");
+  }
+
+ private:
+  std::string evaluate(const char* script) {
+    JSValueRef error = nullptr;
+    const JSValueRef value = KILOCHAIN_JS(JSEvaluateScript)(context_.get(), js_string(script).get(),
+                                                            nullptr, nullptr, 1, &error);
+    if (error == nullptr) return text_of(context_.get(), value);
+    throw std::runtime_error("Vega failed: " + text_of(context_.get(), error));
+  }
+
+  std::unique_ptr<OpaqueJSContext, decltype(&JSGlobalContextRelease)> context_{
+      KILOCHAIN_JS(JSGlobalContextCreate)(nullptr), KILOCHAIN_JS(JSGlobalContextRelease)};
+};
+
+/// A page is drawn before the optimising compiler can repay its time. The engine reads its options
+/// when it first starts.
+void configure_engine() {
+  [[maybe_unused]] static const int done =
+      engine().find<int(const char*, int)>("jsc_options_set_boolean")("useDFGJIT", 0);
+}
+
 }  // namespace
 
-Painter::Painter() : context_(KILOCHAIN_JS(JSGlobalContextCreate)(nullptr)) {
-  evaluate(kilochain_painter_script);
-}
-
-Painter::~Painter() { KILOCHAIN_JS(JSGlobalContextRelease)(context_); }
-
-std::string Painter::svg(const std::string& chart) {
-  // The chart goes in as a value, so nothing in it can be run.
-  KILOCHAIN_JS(JSObjectSetProperty)
-  (context_, KILOCHAIN_JS(JSContextGetGlobalObject)(context_), js_string("chart").get(),
-   KILOCHAIN_JS(JSValueMakeString)(context_, js_string(chart.c_str()).get()), 0, nullptr);
-  evaluate("draw(JSON.parse(chart))");
-  return evaluate("drawn()");
-}
-
-std::string Painter::evaluate(const char* script) {
-  JSValueRef error = nullptr;
-  const JSValueRef value = KILOCHAIN_JS(JSEvaluateScript)(context_, js_string(script).get(),
-                                                          nullptr, nullptr, 1, &error);
-  if (error != nullptr) throw std::runtime_error("Vega failed: " + text_of(context_, error));
-  return text_of(context_, value);
+std::vector<std::string> paint(const std::vector<std::string>& charts) {
+  configure_engine();
+  std::vector<std::size_t> longest_first(charts.size());
+  std::iota(longest_first.begin(), longest_first.end(), 0);
+  std::ranges::sort(longest_first, std::greater(), [&](std::size_t i) { return charts[i].size(); });
+  std::vector<std::string> drawings(charts.size());
+  std::atomic<std::size_t> taken = 0;
+  tbb::parallel_for(std::size_t{0}, charts.size(), [&](std::size_t /*worker*/) {
+    if (taken >= charts.size()) return;
+    Painter painter;
+    for (std::size_t next = taken++; next < charts.size(); next = taken++) {
+      const std::size_t i = longest_first[next];
+      drawings[i] = painter.svg(charts[i], i);
+    }
+  });
+  return drawings;
 }
 
 }  // namespace kilochain::plot

@@ -2,28 +2,12 @@
 #pragma once
 
 #include <string>
-
-struct OpaqueJSContext;
+#include <vector>
 
 namespace kilochain::plot {
 
-class Painter {
- public:
-  /// Loads the engine and Vega, which takes some 50 ms. Throws std::runtime_error without the
-  /// engine.
-  Painter();
-  ~Painter();
-  Painter(const Painter&) = delete;
-  Painter& operator=(const Painter&) = delete;
-
-  /// `chart` is the text of what chart_json gives. One painter's drawings share no `id`, so they
-  /// can stand in one page.
-  std::string svg(const std::string& chart);
-
- private:
-  std::string evaluate(const char* script);
-
-  OpaqueJSContext* context_;
-};
+/// Each chart is the text of what chart_json gives. The drawings share no `id`, so they can stand
+/// in one page. Throws std::runtime_error without the engine.
+std::vector<std::string> paint(const std::vector<std::string>& charts);
 
 }  // namespace kilochain::plot

@@ -18,6 +18,8 @@ namespace {
 
 const SharedLibrary& library() {
   static const SharedLibrary loaded(KILOCHAIN_NETCDF_LIBRARY, "libnetcdf-dev");
+  // HDF5's clean-up at exit crashes on a file that a full disk kept it from closing.
+  [[maybe_unused]] static const int declined = loaded.find<int()>("H5dont_atexit")();
   return loaded;
 }
 

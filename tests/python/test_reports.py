@@ -78,6 +78,8 @@ def texts_of(svg):
 def check_figures(page, folder, figures):
     assert {path.stem for path in folder.glob("*.svg")} == figures
     assert page.locator("figure > svg").count() == len(figures)
+    ids = page.locator("[id]").evaluate_all("nodes => nodes.map(node => node.id)")
+    assert len(ids) == len(set(ids))
     for name in figures:
         assert texts_of(folder / f"{name}.svg")
         assert not re.search("NaN|Infinity|undefined", (folder / f"{name}.svg").read_text())

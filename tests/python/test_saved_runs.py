@@ -29,6 +29,9 @@ def test_arviz_gives_the_same_summary(command_json, tmp_path, example):
     data = arviz.from_netcdf(tmp_path / "posterior.nc")
     assert data.groups() == ["posterior", "sample_stats", "observed_data"]
     theirs = arviz.summary(data, round_to="none")
+    # With an odd number of draws, 0.23's summary folds about another median than 1.x and kilochain.
+    rhats = np.maximum(arviz.rhat(data, method="z_scale"), arviz.rhat(data, method="folded"))
+    theirs["r_hat"] = np.concatenate([rhats[name].values.ravel() for name in data.posterior])
     assert list(theirs.index) == list(summary["parameters"])
     for name, ours in summary["parameters"].items():
         # The ESS and R-hat depend on the order of the draws, and on which chain has each.
@@ -82,7 +85,9 @@ def test_names_that_netcdf_forbids_are_mended(command_json, tmp_path):
     means = data.posterior.mean(["chain", "draw"])
     parameters = summary["parameters"]
     assert means.draw_1.sel(chain_1="né") == pytest.approx(parameters["draw[né]"]["mean"])
-    assert means.both.sel(both_dim_0=1, chain_1="né") == pytest.approx(parameters["both[1][né]"]["mean"])
+    assert means.both.sel(both_dim_0=1, chain_1="né") == pytest.approx(
+        parameters["both[1][né]"]["mean"]
+    )
     assert data.observed_data.a_b.to_series().to_dict() == {0: 1, 2: 2}
     assert data.observed_data.n.dtype == np.int64
 
@@ -100,17 +105,19 @@ def test_overwriting_leaves_nothing_stale_and_removes_nothing_else(command, tmp_
     assert set(contents(tmp_path)) == kept | written
 
 
-@pytest.mark.parametrize("room", [4000, 50_000])
-def test_a_full_disk_leaves_the_earlier_run(command, tmp_path, room):
+@pytest.mark.parametrize(
+    ("run", "room", "file"), [(KNUTH, 4000, "histogram.svg"), (ROD, 100_000, "posterior.nc")]
+)
+def test_a_full_disk_leaves_the_earlier_run(command, tmp_path, run, room, file):
     def limit_files():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
 
     assert command(*ROD, "--out", tmp_path).returncode == 0
     before = contents(tmp_path)
-    done = command(*ROD, "--seed", 2, "--out", tmp_path, "--overwrite", preexec_fn=limit_files)
+    done = command(*run, "--out", tmp_path, "--overwrite", preexec_fn=limit_files)
     assert done.returncode == 1
-    assert f"cannot write {tmp_path}/posterior.nc" in done.stderr
+    assert f"cannot write {tmp_path}/{file}" in done.stderr
     assert contents(tmp_path) == before
 
 
