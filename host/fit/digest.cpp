@@ -9,6 +9,7 @@
 #include "host/backend/side_by_side.hpp"
 #include "host/diagnostics/summary.hpp"
 #include "host/fit/divisions.hpp"
+#include "host/fit/orbit_labels.hpp"
 #include "host/predict/predict.hpp"
 
 namespace kilochain {
@@ -49,12 +50,17 @@ Digest::Digest(model::TableModel& model, const Labellings& labellings, const Dra
     RandomEngine random(options.seed, Stream::labels);
     points_ = labellings.scattered(labellings.unfolded(points_, draws.labellings), random);
   }
+  const bool orders_orbits = options.relabel && !model.orbit_exchanges().empty();
+  if (orders_orbits) points_ = labellings.unfolded(points_, draws.labellings);
   as_drawn_ = model.parameters_at(points_);
+  if (orders_orbits)
+    orbits_ordered_ = order_by_period(model, labellings.log_multiplicity() == 0, as_drawn_);
   if (model.specification().reported_mixture() != nullptr) {
     assignment_ = assign_labels(model, as_drawn_, options.follow_priors);
     relabelled_ = options.relabel && !model.exchanges().empty();
     if (relabelled_) moved_ = relabel(model, assignment_, as_drawn_);
   }
+  unwrap_angles(model.specification(), moved_ ? *moved_ : as_drawn_);
   model::Interpreter drawn = model.at(moved_ ? *moved_ : as_drawn_);
   summarise(drawn);
 }

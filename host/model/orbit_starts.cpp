@@ -194,6 +194,7 @@ Series series_without(const Specification& model, Interpreter& constants,
       if (std::isfinite(time(row) + value(row) + weight(row)) && weight(row) > 0)
         kept.push_back(row);
     }
+    series.rows.insert(series.rows.end(), kept.begin(), kept.end());
     append_kept(series.time, time, kept);
     append_kept(series.value, value, kept);
     append_kept(series.weight, weight, kept);

@@ -3,13 +3,15 @@
 
 #include <Eigen/Core>
 #include <span>
+#include <vector>
 
 namespace kilochain::model {
 
 struct Series {
   Eigen::ArrayXd time;  ///< from the epoch
   Eigen::ArrayXd value;
-  Eigen::ArrayXd weight;  ///< 1 / variance
+  Eigen::ArrayXd weight;             ///< 1 / variance
+  std::vector<Eigen::Index> rows{};  ///< among the used rows
 
   double span() const { return time.maxCoeff() - time.minCoeff(); }
 };

@@ -7,6 +7,7 @@ add_library(
   histogram_pages.cpp
   html.cpp
   intervals.cpp
+  orbit_figures.cpp
   pages.cpp
   ranks.cpp
   record.cpp

@@ -7,6 +7,7 @@
 
 #include "host/model/starts.hpp"
 #include "host/predict/fitted_density.hpp"
+#include "host/predict/orbit_curves.hpp"
 #include "host/predict/posterior_grid.hpp"
 #include "host/predict/row_draws.hpp"
 
@@ -92,6 +93,7 @@ void add_figures(const FinishedRun& run, Predictions& predictions) {
     observed.density = fitted_density(run, run.model.specification().observations[i], observed);
   }
   predictions.grid = posterior_grid(run);
+  add_orbit_curves(run, predictions);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ struct PredictionOptions {
   int labels = 0;         ///< posterior draws of each row's component, in every observed mixture
   int posterior = 0;      ///< posterior predictive draws
   int prior = 0;          ///< draws of the parameters from the prior, each with its predictive draw
-  bool figures = false;   ///< whether to find Observed::density and Predictions::grid
+  bool figures = false;   ///< whether to find the densities, grid and orbits that a page shows
 };
 
 /// The density of an observed quantity, averaged over the rows where it differs between them.
@@ -61,6 +61,26 @@ struct PosteriorGrid {
   std::vector<double> density;  ///< [y][x]; it integrates to 1 over the cells
 };
 
+/// An orbit's rows, less all else in the likeliest draw, against the phase from conjunction.
+struct FoldedOrbit {
+  double period = 0;            ///< of that draw
+  double probability = 0;       ///< the share of the draws whose period keeps in step with it
+  std::vector<double> phase{};  ///< from -0.5 to 0.5, for at most 5,000 rows
+  std::vector<double> velocity{};
+  std::vector<double> error{};
+  std::vector<int> group{};  ///< in the model's first grouping
+  std::vector<std::string> group_labels{};
+  std::vector<double> curve_phase{};
+  std::array<std::vector<double>, quantile_percents.size()> curve{};  ///< over the draws in step
+};
+
+/// The gain in log likelihood from a sinusoid, at the highest point of each stretch of periods.
+struct Periodogram {
+  std::vector<double> period{};
+  std::vector<double> gain{};
+  double false_alarm_gain = 0;  ///< what white noise passes once in 100 times
+};
+
 struct Predictions {
   std::vector<Observed> observed;  ///< in the model's order
   int label_draws_per_chain = 0;
@@ -69,6 +89,8 @@ struct Predictions {
   /// [parameter][draw], for each of Result::parameters. These are not relabelled.
   std::vector<std::vector<double>> prior;
   std::optional<PosteriorGrid> grid;
+  std::vector<FoldedOrbit> orbits;
+  std::optional<Periodogram> residual_periodogram;
 };
 
 }  // namespace kilochain
