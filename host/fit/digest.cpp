@@ -46,12 +46,12 @@ Digest::Digest(model::TableModel& model, const Labellings& labellings, const Dra
                const Options& options)
     : model_(model), chains_(draws.chains), points_(draws.positions) {
   // Folded draws are already a relabelling of the model's, and nearly always the one wanted.
-  if (!options.relabel || options.follow_priors) {
+  const bool orders_orbits = options.relabel && !model.orbit_exchanges().empty();
+  if (!options.relabel || options.follow_priors || orders_orbits) {
     RandomEngine random(options.seed, Stream::labels);
     points_ = labellings.scattered(labellings.unfolded(points_, draws.labellings), random);
   }
-  const bool orders_orbits = options.relabel && !model.orbit_exchanges().empty();
-  if (orders_orbits) points_ = labellings.unfolded(points_, draws.labellings);
+
   as_drawn_ = model.parameters_at(points_);
   if (orders_orbits)
     orbits_ordered_ = order_by_period(model, labellings.log_multiplicity() == 0, as_drawn_);
