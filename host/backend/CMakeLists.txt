@@ -2,8 +2,8 @@ find_path(XSIMD_INCLUDE xsimd/xsimd.hpp REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 file(GLOB_RECURSE run_time_headers CONFIGURE_DEPENDS ${XSIMD_INCLUDE}/xsimd/*.hpp)
-foreach(name density functions grid kepler matrix mixture module_grid module_simd portable real_scalar
-             real_simd unit)
+foreach(name density functions grid integral kepler matrix mixture module_grid module_simd normal_tail
+             portable real_scalar real_simd unit)
   list(APPEND run_time_headers ${PROJECT_SOURCE_DIR}/kernels/${name}.hpp)
 endforeach()
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)

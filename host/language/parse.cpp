@@ -123,8 +123,8 @@ struct Value : if_then_else<apply0<InTest>, Either, seq<Sum, opt<Comparison>>> {
 struct LineEnd : sor<Newline, eof> {};
 struct RightSide : seq<Gap, Value, Expect<Expected::line_end, LineEnd>> {};
 struct Observe : seq<TAO_PEGTL_STRING("observe"), not_at<NamePart>, Gap> {};
-struct Observation : Build<&TreeBuilder::observation, Observe, Value,
-                           Expect<Expected::tilde, one<'~'>>, RightSide> {};
+struct Weight : Build<&TreeBuilder::weight, Keyword<TAO_PEGTL_STRING("weight")>, Value> {};
+struct Observation : Build<&TreeBuilder::observation, Observe, Value, Expect<Expected::tilde, one<'~'>>, Gap, Value, opt<Weight>, Expect<Expected::line_end, LineEnd>> {};
 struct Prior : Build<&TreeBuilder::prior, one<'~'>, RightSide> {};
 struct Definition : Build<&TreeBuilder::definition, one<'='>, RightSide> {};
 struct Declaration : seq<Value, Expect<Expected::relation, Prior, Definition>> {};

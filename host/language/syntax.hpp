@@ -40,12 +40,13 @@ struct Statement {
   enum class Kind : std::uint8_t {
     prior,       ///< left ~ right, where left is a name or an indexed name
     definition,  ///< left = right, where left is a name
-    observation  ///< observe left ~ right
+    observation  ///< observe left ~ right, perhaps with a weight
   };
   Kind kind = Kind::prior;
   Span span;
   Expression left;
   Expression right;
+  std::optional<Expression> weight{};
 };
 
 /// Throws InputError, made by `error_at`, for anything that is not the model language.

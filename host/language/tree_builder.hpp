@@ -105,6 +105,10 @@ class TreeBuilder {
   }
 
   void begin_statement(Span span) { statement_begin_ = span.begin; }
+  void weight(Span /*span*/) {
+    weight_ = std::move(from_top(0));
+    stack_.pop_back();
+  }
   void observation(Span /*span*/) { end_statement(Statement::Kind::observation); }
   void prior(Span /*span*/) {
     const Expression& left = from_top(1);
@@ -178,7 +182,7 @@ class TreeBuilder {
 
   void end_statement(Statement::Kind kind) {
     const Span span{statement_begin_, from_top(0).span.end};
-    statements_.push_back({kind, span, std::move(from_top(1)), std::move(from_top(0))});
+    statements_.push_back({kind, span, std::move(from_top(1)), std::move(from_top(0)), std::exchange(weight_, std::nullopt)});
     stack_.clear();
   }
 
@@ -187,6 +191,7 @@ class TreeBuilder {
   std::vector<Node> stack_;
   std::vector<Bracket> brackets_;
   std::vector<Statement> statements_;
+  std::optional<Expression> weight_;
   std::size_t statement_begin_ = 0;
   int nesting_ = 0;
 };

@@ -1,19 +1,29 @@
 add_library(
   kilochain_model STATIC
   builtins.cpp
+  checks.cpp
   circles.cpp
   collapse.cpp
+  density.cpp
   differentiate.cpp
+  effects.cpp
   emit.cpp
   families.cpp
   graph.cpp
+  integral.cpp
+  integral_values.cpp
   interpreter.cpp
+  node_code.cpp
   orbit.cpp
   orbit_starts.cpp
+  outline.cpp
   packing.cpp
+  parts.cpp
   periodogram.cpp
   posterior.cpp
+  quadrature.cpp
   scope.cpp
+  scope_effects.cpp
   selection.cpp
   simulator.cpp
   specification.cpp
@@ -21,5 +31,6 @@ add_library(
   starts.cpp
   symmetry.cpp
   table_model.cpp
+  tails.cpp
   tiled_nodes.cpp)
 target_link_libraries(kilochain_model PUBLIC kilochain_io kilochain_language Eigen3::Eigen TBB::tbb)

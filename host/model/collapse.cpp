@@ -17,17 +17,18 @@ constexpr double isolation = 30;
 
 struct Held {
   Index row = 0;
-  Index copies = 0;  ///< 0 unless the bump holds one distinct value alone
+  double copies = 0;  ///< 0 unless the bump holds one distinct value alone, and exactly
 };
 
-Held held_value(const Values& data, double location, double scale) {
-  Held held;
+Held held_value(const Values& data, const Values& copies, double location, double scale) {
+  std::optional<Held> held;
   for (Index row = 0; row < data.size(); ++row) {
     if (!(std::abs(data(row) - location) <= isolation * scale)) continue;
-    if (held.copies > 0 && data(row) != data(held.row)) return {};
-    held = {held.copies == 0 ? row : held.row, held.copies + 1};
+    if (!held) held = Held{row};
+    if (data(row) != data(held->row)) return {};
+    held->copies += copies(copies.size() == 1 ? 0 : row);
   }
-  return held;
+  return held.value_or(Held{});
 }
 
 /// Each copy of the value adds a factor 1 / scale to the likelihood, and a free location takes one
@@ -68,7 +69,7 @@ std::vector<std::string> find_collapses(TableModel& model, const Points& points,
     const Values location = here(bumps[b].location, count, 1);
     const Values scale = here(bumps[b].scale, count, 1);
     const Values& data = here(bumps[b].data);
-    for (Index i = 0; i < count; ++i) held[b].push_back(held_value(data, location(i), scale(i)));
+    for (Index i = 0; i < count; ++i) held[b].push_back(held_value(data, here(bumps[b].copies), location(i), scale(i)));
   }
   // A scale that another bump shares cannot shrink unless that bump holds a single value too.
   const auto is_free = [&](std::size_t b, Index i) {
@@ -84,7 +85,7 @@ std::vector<std::string> find_collapses(TableModel& model, const Points& points,
       if (!is_free(b, i)) continue;
       if (rise.size() == 0) rise = prior_rise(model, bump, values);
       const auto [row, copies] = held[b][i];
-      const auto power = static_cast<double>(bump.location->varies ? copies - 1 : copies);
+      const double power = bump.location->varies ? copies - 1 : copies;
       const bool unbounded = what == Unbounded::likelihood
                                  ? std::isfinite(rise(i))
                                  : power * std::numbers::ln10 + rise(i) > -0.01;

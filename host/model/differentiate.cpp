@@ -74,6 +74,7 @@ std::optional<Adjoint> through_unary(const Adjoint& adjoint, Expr y) {
     case Op::tanh: return adjoint.times(1 - square(y));
     case Op::erf: return adjoint.times(2 * std::numbers::inv_sqrtpi).times(exp(-square(x)));
     case Op::erfc: return adjoint.times(-2 * std::numbers::inv_sqrtpi).times(exp(-square(x)));
+    case Op::scaled_normal_tail: return adjoint.times(x * y - std::numbers::inv_sqrtpi / std::numbers::sqrt2);
     case Op::lgamma: return adjoint.times(digamma(x));
     case Op::logistic: return adjoint.times(y * (1 - y));
     case Op::softplus: return adjoint.times(logistic(x));
@@ -86,6 +87,7 @@ std::optional<Adjoint> through_unary(const Adjoint& adjoint, Expr y) {
 /// The adjoint that an elementwise node y hands to its input number `which`.
 std::optional<Adjoint> through(const Adjoint& adjoint, Expr y, int which) {
   if (y->op == Op::mixture) return adjoint.times(y.graph->make(Op::share, {y}, which));
+  if (y->op == Op::integral) return adjoint.times(y.graph->make(Op::slope, {y}, which));
   if (y->inputs.size() == 1) return through_unary(adjoint, y);
   const Expr a = y.input(0);
   const Expr b = y.input(1);
@@ -119,7 +121,7 @@ class ReversePass {
  public:
   explicit ReversePass(Expr root) : graph_(*root.graph), one_(root.constant(1)) {
     adjoints_[root.id].push_back({one_, one_});
-    const auto order = graph_.closure({root}, [&](int id) { return !graph_[id].varies; });
+    const auto order = graph_.closure({root}, [&](int id) { return !graph_[id].smooth; });
     std::for_each(order.rbegin(), order.rend(), [&](int id) { visit(graph_.at(id)); });
   }
 
@@ -141,11 +143,11 @@ class ReversePass {
  private:
   void visit(Expr node) {
     const auto found = adjoints_.find(node.id);
-    if (found == adjoints_.end() || !node->varies) return;
+    if (found == adjoints_.end() || !node->smooth) return;
     const Adjoint adjoint = combine(found->second);
     for (int which = 0; which < std::ssize(node->inputs); ++which) {
       const Expr input = node.input(which);
-      if (!input->varies) continue;
+      if (!input->smooth) continue;
       if (node->op == Op::total || node->op == Op::row_sum) {
         adjoints_[input.id].push_back({adjoint.value(), one_});
       } else if (node->op == Op::gather) {

@@ -7,43 +7,13 @@
 #include <cmath>
 #include <set>
 
+#include "host/model/node_code.hpp"
 #include "kernels/density.hpp"
 
 namespace kilochain::model {
 namespace {
 
 using fmt::format;
-
-std::string literal_code(double value, std::string_view type) {
-  if (std::isnan(value)) return format("splat<{}>(KILOCHAIN_INFINITY * 0)", type);
-  if (std::isinf(value))
-    return format("splat<{}>({}KILOCHAIN_INFINITY)", type, value < 0 ? "-" : "");
-  return format("splat<{}>({:.17e})", type, value);
-}
-
-std::string name_of(int id) { return format("v{}", id); }
-
-/// The line that computes an elementwise node from the variables of its inputs. They are not
-/// `const`, because GCC would then keep each pack in memory through its early passes.
-std::string operation_code(Expr node, std::string_view type) {
-  std::vector<std::string> inputs(node->inputs.size());
-  std::ranges::transform(node->inputs, inputs.begin(), name_of);
-  if (node->op == Op::mixture) {
-    return format(
-        "MixtureRow<{0}, {1}> m{2}({{{3}}});\n"
-        "[[maybe_unused]] {0} v{2} = m{2}.log2_density();\n",
-        type, inputs.size(), node.id, fmt::join(inputs, ", "));
-  }
-  if (node->op == Op::share) {
-    return format("{} v{} = m{}.share[{}];\n", type, node.id, node->inputs[0], node->index);
-  }
-  return format("{} v{} = {}({});\n", type, node.id, function_name(node->op),
-                fmt::join(inputs, ", "));
-}
-
-std::string declare(std::string_view type, Expr node, const std::string& value) {
-  return format("{} v{} = {};\n", type, node.id, value);
-}
 
 std::string group_loop(Domain domain, const std::string& body) {
   return format("for (int g = 0; g < size[{}]; ++g) {{\n{}}}\n", domain - first_grouping, body);
@@ -147,7 +117,7 @@ class ChainWriter {
     if (prepared_.contains(node.id)) {
       return declare("Real", node, format("at.slots[{}]", place_in(code_.slots, node)));
     }
-    return operation_code(node, "Real");
+    return operation_code(node, "Real", slopes_among(graph_, needed_));
   }
 
   std::string statements(Domain domain, const std::vector<Output>& outputs) {
@@ -186,10 +156,12 @@ struct RowWork {
     const auto is_read = [&](int id) {
       return graph[id].domain == whole || !graph[id].varies || graph[id].op == Op::gather;
     };
-    for (const int id : graph.closure(roots, is_read)) {
+    const std::vector<int> nodes = graph.closure(roots, is_read);
+    const std::string_view slopes = slopes_among(graph, nodes);
+    for (const int id : nodes) {
       const Expr node = graph.at(id);
       if (!is_read(id)) {
-        operations += operation_code(node, "Row");
+        operations += operation_code(node, "Row", slopes);
       } else {
         (node->domain == whole ? scalars : node->varies ? gathers : columns).push_back(node);
       }
@@ -376,8 +348,10 @@ GeneratedCode emit(const Posterior& posterior, int groupings) {
 
   code.segment_rows = segment_rows(code);
   code.source =
-      format(R"(namespace kilochain::kernels {{
-struct Generated {{
+      format(R"(#include "kernels/integral.hpp"
+#include "kernels/normal_tail.hpp"
+namespace kilochain::kernels {{
+{7}struct Generated {{
 static constexpr int columns = {0};
 
 template <class Real>
@@ -412,7 +386,7 @@ const Frame<Real> at(members.density, 0);
 )",
              code.columns.size(), "[[maybe_unused]] const int* const size = at.size;",
              "[[maybe_unused]] const auto* const values = at.rows.template values<Row>();", prepare,
-             rows, finish, memberships);
+             rows, finish, memberships, integral_functions({posterior.log_prior, posterior.log_likelihood}));
   return code;
 }
 

@@ -7,7 +7,9 @@
 #include <stdexcept>
 
 #include "kernels/functions.hpp"
+#include "kernels/integral.hpp"
 #include "kernels/kepler.hpp"
+#include "kernels/normal_tail.hpp"
 
 namespace kilochain::model {
 namespace {
@@ -47,6 +49,17 @@ std::optional<Expr> simplify_power(Expr base, Expr exponent) {
   return std::fmod(n, 2) == 0 ? square(pow(base, n / 2)) : base * pow(base, n - 1);
 }
 
+std::optional<Expr> simplify_extreme(Op op, Expr a, Expr b) {
+  const double winner = op == Op::maximum ? KILOCHAIN_INFINITY : -KILOCHAIN_INFINITY;
+  if (a == b || a.is(winner) || b.is(-winner)) return a;
+  return b.is(winner) || a.is(-winner) ? std::optional(b) : std::nullopt;
+}
+
+bool passes_gradient(Op op, std::size_t input) {
+  constexpr std::array flat{Op::less, Op::less_equal, Op::equal, Op::floor, Op::ceil, Op::detach};
+  return std::ranges::count(flat, op) == 0 && (op != Op::where || input > 0);
+}
+
 std::optional<Expr> simplify(Op op, const std::vector<Expr>& in) {
   const Expr a = in.front();
   const Expr b = in.back();
@@ -66,7 +79,11 @@ std::optional<Expr> simplify(Op op, const std::vector<Expr>& in) {
     case Op::negate: return a->op == Op::negate ? std::optional(a.input(0)) : std::nullopt;
     case Op::log: return simplify_log(a);
     case Op::pow: return simplify_power(a, b);
-    case Op::where: return is_literal(a) ? std::optional(a.is(0) ? b : in[1]) : std::nullopt;
+    case Op::minimum:
+    case Op::maximum: return simplify_extreme(op, a, b);
+    case Op::detach: return a->smooth ? std::nullopt : std::optional(a);
+    case Op::where:
+      return is_literal(a) || in[1] == b ? std::optional(a.is(0) ? b : in[1]) : std::nullopt;
     case Op::gather: return a->domain < first_grouping ? std::optional(a) : std::nullopt;
     default: return std::nullopt;
   }
@@ -134,8 +151,8 @@ Expr Graph::fresh(Op op, Domain domain, double value) {
 }
 
 Expr Graph::leaf(Op op, int index, Domain domain) {
-  const bool varies = op == Op::parameter || op == Op::coordinate || op == Op::supplied;
-  return intern({.op = op, .index = index, .domain = domain, .varies = varies});
+  const bool varies = op == Op::parameter || op == Op::coordinate || op == Op::argument || op == Op::supplied;
+  return intern({.op = op, .index = index, .domain = domain, .varies = varies, .smooth = varies});
 }
 
 Expr Graph::make(Op op, std::vector<Expr> inputs, int index) {
@@ -146,9 +163,16 @@ Expr Graph::make(Op op, std::vector<Expr> inputs, int index) {
   for (Expr& input : inputs) {
     if (is_elementwise(op) && node.domain == per_row) input = make(Op::gather, {input});
     node.varies = node.varies || input->varies;
+    node.smooth = node.smooth || (input->smooth && passes_gradient(op, node.inputs.size()));
     node.inputs.push_back(input.id);
   }
   return intern(std::move(node));
+}
+
+int Graph::add_routine(const Routine& routine) {
+  const auto number = std::ranges::find(routines_, routine) - routines_.begin();
+  if (number == std::ssize(routines_)) routines_.push_back(routine);
+  return static_cast<int>(number);
 }
 
 std::vector<int> Graph::closure(const std::vector<Expr>& roots,

@@ -18,7 +18,7 @@
   KILOCHAIN_LIBRARY_FUNCTIONS(F)                                                         \
   F(half_sine)                                                                           \
   F(half_cosine) F(negate) F(square) F(logistic) F(softplus) F(digamma) F(rounding_loss) \
-      F(reciprocal_above_one)
+      F(reciprocal_above_one) F(scaled_normal_tail) F(detach)
 #define KILOCHAIN_BINARY_OPS(F) \
   F(eccentric_anomaly)          \
   F(add)                        \
@@ -35,6 +35,8 @@ enum class Op : std::uint8_t {
   KILOCHAIN_BINARY_OPS(KILOCHAIN_ENUMERATOR)
   where,
   // clang-format on
+  integral,  ///< the log of Routine `index`'s integral, or of zero unless the first input is positive
+  slope,     ///< the derivative of an integral node by its input `index`
   mixture,  ///< log2 of the sum of 2^input
   share,    ///< the probability of component `index` of a mixture node
 
@@ -47,6 +49,7 @@ enum class Op : std::uint8_t {
   setting,     ///< a value that the host adapts between runs
   parameter,   ///< unknown `index`, as the user knows it
   coordinate,  ///< unknown `index`, as the samplers know it
+  argument,    ///< argument `index` of an Abstraction
   supplied,    ///< row `index` of kernels::SuppliedRows, which the caller fills
 
   gather,       ///< each row's value of a group-level input
@@ -88,7 +91,19 @@ struct Node {
   double value = 0;
   Domain domain = whole;
   bool varies = false;  ///< with the parameters; otherwise the table alone fixes it
+  bool smooth = false;  ///< whether the gradient goes through it
   syntax::Span span{};  ///< the text that first gave rise to it
+};
+
+/// The Gauss-Legendre sum of factor * e^level over [0, 1]. All are nodes in terms of Op::argument
+/// leaves: 0 is the variable, and any other is the integral node's input of that number.
+struct Routine {
+  int nodes;
+  int level;
+  int factor;
+  std::map<int, int> partials;  ///< by argument: the integrand's derivative, over e^level
+
+  bool operator==(const Routine&) const = default;
 };
 
 class Graph;
@@ -128,6 +143,10 @@ class Graph {
   /// the rows. For `scatter` and `group_value`, `index` is the grouping's domain.
   Expr make(Op op, std::vector<Expr> inputs, int index = 0);
 
+  /// Equal routines get one number.
+  int add_routine(const Routine& routine);
+  const Routine& routine(int number) const { return routines_[number]; }
+
   /// The nodes that the roots depend on, in order. It does not look behind those that `stop` at.
   std::vector<int> closure(const std::vector<Expr>& roots,
                            const std::function<bool(int)>& stop = {}) const;
@@ -140,6 +159,7 @@ class Graph {
 
   std::deque<Node> nodes_;  ///< a deque, so that a Node outlasts the making of others
   std::map<std::tuple<Op, int, Domain, std::uint64_t, std::vector<int>>, int> known_;
+  std::deque<Routine> routines_;
   syntax::Span span_;
 };
 

@@ -3,12 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <numeric>
 #include <set>
 #include <span>
 #include <stdexcept>
 
+#include "host/model/integral_values.hpp"
 #include "kernels/functions.hpp"
+#include "kernels/integral.hpp"
 #include "kernels/kepler.hpp"
+#include "kernels/normal_tail.hpp"
 #include "kernels/real_simd.hpp"
 
 namespace kilochain::model {
@@ -89,6 +93,9 @@ Index apply_in_packs(Op op, OperandRuns in, double* out, Index first, Index last
     KILOCHAIN_BINARY(divide) KILOCHAIN_BINARY(guarded_multiply) KILOCHAIN_UNARY(negate)
     KILOCHAIN_UNARY(square) KILOCHAIN_UNARY(exp) KILOCHAIN_UNARY(exp2) KILOCHAIN_UNARY(log)
     KILOCHAIN_UNARY(log1p) KILOCHAIN_UNARY(logistic) KILOCHAIN_BINARY(eccentric_anomaly)
+    KILOCHAIN_UNARY(scaled_normal_tail) KILOCHAIN_UNARY(sqrt) KILOCHAIN_UNARY(fabs)
+    KILOCHAIN_BINARY(minimum) KILOCHAIN_BINARY(maximum) KILOCHAIN_BINARY(less)
+    KILOCHAIN_CASE(where, kernels::where(a.at<Real>(i), in[1].at<Real>(i), b.at<Real>(i)))
     KILOCHAIN_CASE(mixture, mixture_at<Real>(in, i))
         // clang-format on
         default : return first;
@@ -109,21 +116,25 @@ double rough_median(const std::vector<double>& values) {
   return *middle;
 }
 
-double column_statistic(Op op, const Values& column) {
+double column_statistic(Op op, const Values& column, const std::vector<double>& weights) {
   std::vector<double> kept;
+  std::vector<double> counts;
   kept.reserve(column.size());
-  for (const double value : column.reshaped()) {
-    const double term = op == Op::column_spread ? std::abs(value) : value;
-    if (!std::isnan(term) && (op != Op::column_spread || term > 0)) kept.push_back(term);
+  for (Index row = 0; row < column.size(); ++row) {
+    const double term = op == Op::column_spread ? std::abs(column(row)) : column(row);
+    if (!std::isfinite(term) || (op == Op::column_spread && term == 0)) continue;
+    kept.push_back(term);
+    if (op <= Op::column_sd) counts.push_back(weights.empty() ? 1 : weights[row]);
   }
   if (kept.empty()) return op == Op::column_spread ? 1 : std::nan("");
   const Eigen::Map<const Eigen::ArrayXd> x(kept.data(), std::ssize(kept));
-  const auto mean = [&] { return x(0) + (x - x(0)).mean(); };
+  const Eigen::Map<const Eigen::ArrayXd> n(counts.data(), std::ssize(counts));
+  const auto mean = [&] { return x(0) + (n * (x - x(0))).sum() / n.sum(); };
   switch (op) {
-    case Op::column_sum: return x.sum();
+    case Op::column_sum: return (n * x).sum();
     case Op::column_mean: return mean();
     case Op::column_sd:
-      return (x - mean()).matrix().stableNorm() / std::sqrt(static_cast<double>(x.size() - 1));
+      return (n.sqrt() * (x - mean())).matrix().stableNorm() / std::sqrt(n.sum() - 1);
     case Op::column_min: return x.minCoeff();
     case Op::column_max: return x.maxCoeff();
     case Op::column_centre: return rough_median(kept);
@@ -160,16 +171,21 @@ int Selection::size(Domain domain) const {
                                             : groupings[domain - first_grouping].labels.size());
 }
 
+double Selection::total_weight() const {
+  return weights.empty() ? size(per_row) : std::reduce(weights.begin(), weights.end());
+}
+
 Selection Selection::prefix(std::size_t count) const {
   Selection first = *this;
   first.prefix_of = std::make_shared<const Selection>(*this);
   first.rows.resize(count);
+  if (!weights.empty()) first.weights.resize(count);
   for (Grouping& grouping : first.groupings) grouping.of_row.resize(count);
   return first;
 }
 
-Interpreter Interpreter::for_draws() {
-  Interpreter child(*selection_);
+Interpreter Interpreter::for_draws(int refinement) {
+  Interpreter child(*selection_, refinement);
   child.constants_ = this;
   return child;
 }
@@ -205,8 +221,9 @@ Values Interpreter::compute(Expr node) {
     return Interpreter(*selection_->prefix_of)(node);
   }
   if (is_column_statistic(node->op)) {
-    return single_value(column_statistic(node->op, (*this)(node.input(0))));
+    return single_value(column_statistic(node->op, (*this)(node.input(0)), selection_->weights));
   }
+  if (node->op == Op::integral || node->op == Op::slope) return integral(node);
   if (node->op == Op::share) {
     const Values& total = (*this)(node.input(0));
     const Values& level = (*this)(node.input(0).input(node->index));
@@ -252,6 +269,20 @@ Values Interpreter::elementwise(Expr node) {
     if (done < length) apply_singly(node->op, operands, out, done, length);
   }
   return result;
+}
+
+Values Interpreter::integral(Expr node) {
+  const Expr sum = node->op == Op::slope ? node.input(0) : node;
+  Index draws = 1;
+  for (const int id : sum->inputs) draws = std::max(draws, (*this)(graph_->at(id)).rows());
+  std::vector<Values> inputs;
+  for (const int id : sum->inputs) {
+    const Values& given = (*this)(graph_->at(id));
+    inputs.push_back(given.size() == 1 && !inputs.empty()
+                         ? given
+                         : widened(given, draws, selection_->size(sum->domain)));
+  }
+  return integral_values(node, inputs, refinement_);
 }
 
 Values Interpreter::across_items(Expr node) {

@@ -28,20 +28,26 @@ struct Selection {
   std::vector<std::size_t> rows{};
   std::vector<Grouping> groupings{};
   std::vector<int> labelled_groups{};  ///< the group of each of Specification::labels
+  /// Of each row, if every observation has the same frequency weight; otherwise empty.
+  std::vector<double> weights{};
   /// For a prefix, all the rows. Groups, and statistics such as mean(x), are still theirs.
   std::shared_ptr<const Selection> prefix_of{};
 
   int size(Domain domain) const;
+  /// The number of rows, each counted as often as its weight says.
+  double total_weight() const;
   Selection prefix(std::size_t count) const;
 };
 
 class Interpreter {
  public:
   /// An interpreter for the nodes that the table alone fixes.
-  explicit Interpreter(const Selection& selection) : selection_(&selection) {}
+  /// With a `refinement`, it cuts each panel of a quadrature into so many.
+  explicit Interpreter(const Selection& selection, int refinement = 1)
+      : selection_(&selection), refinement_(refinement) {}
 
   /// One for a set of draws, which leaves the nodes that do not vary to this one.
-  Interpreter for_draws();
+  Interpreter for_draws(int refinement = 1);
 
   /// Gives a leaf its values. Nodes already computed keep theirs, until `forget`.
   void set(Expr leaf, Values values) { known_[leaf.id] = std::move(values); }
@@ -59,9 +65,11 @@ class Interpreter {
   Values compute(Expr node);
   Values leaf(const Node& node) const;
   Values elementwise(Expr node);
+  Values integral(Expr node);
   Values across_items(Expr node);
 
   const Selection* selection_;
+  int refinement_;
   Interpreter* constants_ = nullptr;
   Graph* graph_ = nullptr;
   std::map<int, Values> known_;

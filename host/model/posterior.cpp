@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "host/model/differentiate.hpp"
+#include "host/model/parts.hpp"
 #include "kernels/density.hpp"
 
 namespace kilochain::model {
@@ -14,112 +15,6 @@ namespace {
 
 using std::numbers::ln2;
 using std::numbers::log2e;
-
-/// 0 where the condition holds, and minus infinity elsewhere.
-Expr log_indicator(Expr holds) {
-  return where(holds, holds.constant(0), holds.constant(-std::numeric_limits<double>::infinity()));
-}
-
-/// Zero density where an argument that depends on parameters leaves its range. Arguments that the
-/// table fixes have been checked already.
-Expr argument_bounds(Range range, Expr argument, std::span<const Expr> arguments) {
-  const bool assured = (argument->op == Op::logistic && range <= Range::open_unit) ||
-                       (argument->op == Op::exp && range <= Range::not_negative);
-  const Expr holds = lies_in(range, argument, arguments);
-  return assured || !holds->varies ? argument.constant(0) : log_indicator(holds);
-}
-
-/// Adds the terms that are the same for every row first, so that the row loop gets one of them.
-Expr sum_of(std::vector<Expr> terms) {
-  const auto rest = std::ranges::stable_partition(terms, [](Expr x) { return x->domain == whole; });
-  if (rest.empty() || rest.size() == terms.size()) return reduce(Op::add, terms);
-  return reduce(Op::add, {terms.begin(), rest.begin()}) +
-         reduce(Op::add, {rest.begin(), rest.end()});
-}
-
-struct MixtureDensity {
-  Expr log_density;
-  std::vector<Expr> shares;
-};
-
-/// unit * log(weight * density). If x is not `known_inside` the support, the density may be zero.
-Expr weighted_log_density(const Distribution& distribution, Expr x, Expr log_weight, double unit,
-                          bool known_inside) {
-  const Family& family = *distribution.family;
-  const std::vector<Expr>& arguments = distribution.arguments;
-  std::vector<Expr> terms{unit * log_weight};
-  if (!known_inside) {
-    const Expr inside = lies_in(family.support, x, arguments);
-    terms.push_back(log_indicator(inside));
-    x = where(inside, x, x.constant(is_discrete(family.support) ? 0 : 0.5));
-  }
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    terms.push_back(argument_bounds(family.arguments[i].range, arguments[i], arguments));
-  }
-  const LogDensity density = family.log_density(x, arguments, unit);
-  terms.push_back(unit * density.normaliser);
-  terms.push_back(density.shape);
-  return sum_of(terms);
-}
-
-MixtureDensity mixture_of_plain_densities(const Distribution& mixture, Expr x) {
-  std::vector<Expr> terms;
-  std::vector<Expr> bounds;
-  for (std::size_t k = 0; k < mixture.components.size(); ++k) {
-    const Distribution& component = mixture.components[k];
-    const Family& family = *component.family;
-    terms.push_back(family.weighted_density(x, component.arguments, mixture.weights[k]));
-    bounds.push_back(argument_bounds(Range::not_negative, mixture.weights[k], {}));
-    bounds.push_back(argument_bounds(Range::positive, component.arguments[family.scale], {}));
-  }
-  const Expr density = reduce(Op::add, terms);
-  bounds.push_back(log(density));
-  MixtureDensity result{sum_of(bounds), {}};
-  for (const Expr term : terms) result.shares.push_back(term * (1 / density));
-  return result;
-}
-
-/// A cell may hold a row's weight at zero, and the logarithm's slope there must not reach the sums.
-Expr log_of_weight(Expr weight) {
-  if (weight->domain == whole || weight->op == Op::logistic) return log(weight);
-  return where(weight, log(weight), log(weight.constant(0)));
-}
-
-/// log2(weight * density) of one component. A mixture gives one for each of its own, since as a
-/// whole it may have no density at a row, and then its shares are undefined.
-std::vector<Expr> levels_of(const Distribution& component, Expr x, Expr log_weight) {
-  if (component.family != nullptr) {
-    return {weighted_log_density(component, x, log_weight, log2e, false)};
-  }
-  std::vector<Expr> levels;
-  for (std::size_t k = 0; k < component.components.size(); ++k) {
-    const Expr inner = log_weight + log_of_weight(component.weights[k]);
-    std::ranges::copy(levels_of(component.components[k], x, inner), std::back_inserter(levels));
-  }
-  return levels;
-}
-
-MixtureDensity mixture_density(const Distribution& mixture, Expr x) {
-  if (std::ranges::all_of(mixture.components, [](const Distribution& component) {
-        return component.family != nullptr && component.family->weighted_density != nullptr;
-      })) {
-    return mixture_of_plain_densities(mixture, x);
-  }
-  std::vector<Expr> levels;
-  std::vector<std::size_t> owners;
-  for (std::size_t k = 0; k < mixture.components.size(); ++k) {
-    const auto own = levels_of(mixture.components[k], x, log_of_weight(mixture.weights[k]));
-    levels.insert(levels.end(), own.begin(), own.end());
-    owners.resize(levels.size(), k);
-  }
-  const Expr bits = x.graph->make(Op::mixture, levels);
-  MixtureDensity result{ln2 * bits, std::vector(mixture.components.size(), x.constant(0))};
-  for (int level = 0; level < std::ssize(levels); ++level) {
-    Expr& share = result.shares[owners[level]];
-    share = share + x.graph->make(Op::share, {bits}, level);
-  }
-  return result;
-}
 
 /// The range that a prior's coordinate is mapped onto.
 Range range_of(const Distribution& prior) {
@@ -143,7 +38,15 @@ Transformed onto_interval(Expr u, Expr low, Expr high) {
   return {low + (high - low) * unit, log(high - low) + log(unit) + log(1 - unit)};
 }
 
+Transformed onto_extent(Expr u, const Interval& extent) {
+  if (extent.is_everything()) return {u, u.constant(0)};
+  if (is_open(extent.low)) return {extent.high - exp(u), u};
+  if (is_open(extent.high)) return {extent.low + exp(u), u};
+  return onto_interval(u, extent.low, extent.high);
+}
+
 Transformed transform(const Distribution& prior, Expr u) {
+  if (prior.is_surveyed()) return onto_extent(u, extent_of(prior));
   const std::vector<Expr>& bounds = prior.arguments;
   switch (range_of(prior)) {
     case Range::positive: return {exp(u), u};
@@ -200,9 +103,7 @@ class PosteriorBuilder {
 
  private:
   Distribution in_coordinates(Distribution distribution) const {
-    for (Expr& x : distribution.arguments) x = result_.in_coordinates(x);
-    for (Expr& x : distribution.weights) x = result_.in_coordinates(x);
-    for (Distribution& component : distribution.components) component = in_coordinates(component);
+    distribution.rewrite([&](Expr x) { return result_.in_coordinates(x); });
     return distribution;
   }
 
@@ -211,7 +112,7 @@ class PosteriorBuilder {
     const Distribution prior = in_coordinates(unknown.prior);
     const Expr u = graph_.leaf(Op::coordinate, index, unknown.value->domain);
     const Family* family = prior.family;
-    if (may_anchor && family != nullptr && family->scale >= 0 &&
+    if (may_anchor && family != nullptr && family->scale >= 0 && prior.effects.empty() &&
         prior.arguments[family->scale]->varies) {
       add_anchored(prior, u);
       return;
@@ -298,11 +199,11 @@ class PosteriorBuilder {
     const Family* family = distribution.family;
     const Expr x = observation.value;
     const bool checked =
-        family != nullptr && !lies_in(family->support, x, distribution.arguments)->varies;
+        family != nullptr && !distribution.is_surveyed() && !lies_in(family->support, x, distribution.arguments)->varies;
     result_.pointwise.push_back(log_density(distribution, x, checked));
-    likelihood_terms_.push_back(sum_over(observation.domain(), result_.pointwise.back()));
+    likelihood_terms_.push_back(sum_over(observation.domain(), observation.weighted(result_.pointwise.back())));
     if (&observation == model_.reported_mixture()) {
-      result_.shares = mixture_density(distribution, x).shares;
+      result_.shares = component_shares(distribution, x);
       for (Expr& share : result_.shares) share = graph_.make(Op::gather, {share});
     }
   }
@@ -324,20 +225,6 @@ class PosteriorBuilder {
 };
 
 }  // namespace
-
-Expr log_density(const Distribution& distribution, Expr x, bool known_inside) {
-  if (distribution.family == nullptr) return mixture_density(distribution, x).log_density;
-  return weighted_log_density(distribution, x, x.constant(0), 1, known_inside);
-}
-
-std::vector<Expr> component_levels(const Distribution& mixture, Expr x) {
-  std::vector<Expr> levels;
-  for (std::size_t k = 0; k < mixture.components.size(); ++k) {
-    const auto own = levels_of(mixture.components[k], x, log_of_weight(mixture.weights[k]));
-    levels.push_back(own.size() == 1 ? own[0] : x.graph->make(Op::mixture, own));
-  }
-  return levels;
-}
 
 Expr Posterior::in_coordinates(Expr expression) const {
   return expression.graph->substitute(expression, [&](Expr x) -> std::optional<Expr> {

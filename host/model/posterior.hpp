@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/model/circles.hpp"
+#include "host/model/density.hpp"
 #include "host/model/specification.hpp"
 
 namespace kilochain::model {
@@ -46,18 +47,12 @@ struct Posterior {
   Expr rounding_correction;
   std::vector<Expr> prior_gradient;
   std::vector<Expr> likelihood_gradient;
-  std::vector<Expr> pointwise;  ///< each observation's log density
+  std::vector<Expr> pointwise;  ///< each observation's log density, before any weight
   std::vector<Expr> shares;     ///< each component's probability, for the reported mixture
 
   /// Rewrites an expression of the model's parameters in terms of coordinates.
   Expr in_coordinates(Expr expression) const;
 };
-
-/// If x is not `known_inside` the support, the density may be zero.
-Expr log_density(const Distribution& distribution, Expr x, bool known_inside);
-
-/// log2(weight * density) of each of a mixture's components.
-std::vector<Expr> component_levels(const Distribution& mixture, Expr x);
 
 /// The unknowns in `centred` get no Anchor.
 Posterior build_posterior(const Specification& model, const std::set<int>& centred,

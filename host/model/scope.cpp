@@ -7,6 +7,8 @@
 #include <cmath>
 #include <numbers>
 
+#include "host/model/effects.hpp"
+
 namespace kilochain::model {
 namespace {
 
@@ -15,6 +17,7 @@ using Kind = Expression::Kind;
 
 std::vector<std::string> distribution_names() {
   std::vector<std::string> names{"mixture", "dirichlet", "angle"};
+  std::ranges::copy(effect_names(), std::back_inserter(names));
   for (const Family& family : families()) names.emplace_back(family.name);
   return names;
 }
@@ -85,6 +88,7 @@ Value Scope::named(const Expression& name) {
                          fmt::format("'{}' is used before its definition at {}", name.text,
                                      syntax::place(model_.text, later->second)));
     }
+    if (name.text == "inf" && allows_infinity_) return {{graph_.literal(KILOCHAIN_INFINITY)}};
     const auto is_pi = [](const Column& column) { return column.name() == "pi"; };
     if (name.text == "pi" && std::ranges::none_of(table_.columns(), is_pi)) {
       return {{graph_.literal(std::numbers::pi)}};
@@ -128,13 +132,25 @@ Value Scope::vector(const Expression& expression) {
   return result;
 }
 
+std::size_t Scope::grouping_column(const Expression& name) const {
+  if (name.quoted || name.text != "row") return column(name);
+  const auto own = std::ranges::find(table_.columns(), "row", &Column::name);
+  if (own != table_.columns().end() && split_rows(*own).size() < table_.row_count()) {
+    throw model_.error(name.span,
+                       fmt::format("{} has a column 'row' whose values repeat; write `row` in "
+                                   "backticks to group by it, or rename it to get a value for each row",
+                                   table_.name()));
+  }
+  return each_row;
+}
+
 std::optional<Domain> Scope::grouping(const Expression& expression) {
   if (expression.kind != Kind::name ||
       (!expression.quoted && declared_.contains(expression.text))) {
     return std::nullopt;
   }
   std::vector<std::size_t>& columns = model_.grouping_columns;
-  const std::size_t index = column(expression);
+  const std::size_t index = grouping_column(expression);
   if (std::ranges::count(columns, index) == 0) columns.push_back(index);
   return first_grouping + static_cast<int>(std::ranges::find(columns, index) - columns.begin());
 }
@@ -167,7 +183,9 @@ Value Scope::indexed(const Expression& expression) {
     throw model_.error(expression.span, fmt::format("'{}' is not a vector", name));
   }
   const std::size_t own_column = model_.grouping_columns[domain - first_grouping];
-  if (inside.kind == Kind::name && table_.find_column(inside.text) == own_column) return base;
+  const bool is_own = own_column == each_row ? inside.text == "row"
+                                             : table_.find_column(inside.text) == own_column;
+  if (inside.kind == Kind::name && is_own) return base;
   return {{one_group(base.items[0], inside)}};
 }
 
@@ -206,6 +224,7 @@ std::vector<Distribution> Scope::distributions(const Expression& call) {
     throw model_.error(call.span, "expected a distribution, such as normal(0, 1)");
   }
   if (call.text == "mixture") return {mixture(call)};
+  if (std::ranges::count(effect_names(), call.text) > 0) return with_effect(call);
   if (call.text == "angle") {
     if (!call.operands.empty()) throw model_.error(call.span, "write angle(), with no argument");
     return {{.family = find_family("uniform"),
@@ -254,6 +273,7 @@ Distribution Scope::mixture(const Expression& call) {
     throw model_.error(call.span,
                        fmt::format("a mixture has at most {} components", max_components));
   }
+  gather_limits(model_, result);
   return result;
 }
 

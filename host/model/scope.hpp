@@ -20,13 +20,15 @@ class Scope {
 
   /// Until it is bound, this name means the column, as in radius = log(radius).
   void start_defining(const std::string& name) { defining_ = name; }
+  /// The distributions from here on are of this value, which a selection may read.
+  void start_observing(const Value& observed) { observed_ = observed; }
   void bind(const syntax::Expression& name, const Value& value);
 
   Value value(const syntax::Expression& expression);
   /// One for each element, if the arguments are vectors.
   std::vector<Distribution> distributions(const syntax::Expression& call);
   int whole_number(const syntax::Expression& expression);
-  /// The grouping by the column that an expression names, if it names one.
+  /// The grouping by the column that an expression names, or by `row`.
   std::optional<Domain> grouping(const syntax::Expression& expression);
 
  private:
@@ -37,6 +39,11 @@ class Scope {
   Expr one_group(Expr grouped, const syntax::Expression& label);
   Value applied(const syntax::Expression& expression);
   Distribution mixture(const syntax::Expression& call);
+  std::vector<Distribution> with_effect(const syntax::Expression& call);
+  /// `open` stands in for a blank.
+  Value bound(const syntax::Expression& expression, double open);
+  /// The column that a name in brackets groups by, or `each_row`.
+  std::size_t grouping_column(const syntax::Expression& name) const;
 
   Specification& model_;
   Graph& graph_;
@@ -44,6 +51,8 @@ class Scope {
   std::map<std::string, Value> bound_;
   std::map<std::string, syntax::Span> declared_;  ///< anywhere in the model, at its first place
   std::string defining_;
+  std::optional<Value> observed_;
+  bool allows_infinity_ = false;
 };
 
 }  // namespace kilochain::model

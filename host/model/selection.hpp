@@ -1,4 +1,4 @@
-// Chooses the rows that a model can use, and checks every cell and constant that it will read.
+// Chooses the rows that a model can use.
 #pragma once
 
 #include <vector>
@@ -15,12 +15,13 @@ struct SelectedRows {
   std::vector<BlankColumn> blanks;
 };
 
-/// Skips the rows in which a needed cell is blank. Throws InputError if none is left.
+/// Skips the rows in which a needed cell is blank, or whose weight is zero. Throws InputError if none is left.
 SelectedRows select_rows(const Specification& model, const Table& table,
                          const RowChoice& choice = {});
 
-/// Throws InputError, naming line and column, for text where a number is needed, a result that is
-/// not finite, or a value that its distribution does not allow.
-void check_values(const Specification& model, const Selection& selection, Interpreter& constants);
+/// For each node, an expression that is nonzero in the rows where its value matters. A `where` on
+/// the data needs only the branch that a row takes. Column statistics leave out blanks, so they
+/// make no row unusable, but with `statistics` the cells that they do read count as needed.
+std::map<int, Expr> needs(const Specification& model, bool statistics);
 
 }  // namespace kilochain::model

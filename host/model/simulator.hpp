@@ -9,7 +9,7 @@
 
 namespace kilochain::model {
 
-/// Making one adds to the graph; threads may then share it.
+/// Making one adds to the graph; threads may then share it. A row that is a limit gets a true value.
 class Simulator {
  public:
   explicit Simulator(const Distribution& distribution) : root_(plan(distribution)) {}
@@ -21,18 +21,32 @@ class Simulator {
   Values operator()(std::span<const Values> inputs, RandomEngine& random) const;
 
  private:
-  struct Part {
+  /// A function of a value, and of `count` of the inputs.
+  struct Curve {
+    Expr body;
+    std::size_t first_input = 0;
+    std::size_t count = 0;
+  };
+  /// An effect: errors, whose sides start at `first_input`, or else a sieve.
+  struct Step {
+    bool is_error;
+    std::size_t first_input;
+    Curve chance{};
+    Curve log_cumulative{};  ///< of what comes through
+  };
+  struct Plan {
     const Family* family;
     std::size_t first_input;  ///< its arguments, or its weights, start here
-    std::vector<Part> components;
+    std::vector<Plan> components{};
+    std::vector<Step> steps{};
   };
+  class Run;
 
-  Part plan(const Distribution& distribution);
-  static double draw(const Part& part, std::span<const Values> inputs, Eigen::Index cell,
-                     RandomEngine& random);
+  Plan plan(const Distribution& distribution);
+  Curve curve(const std::function<Expr(Expr)>& function);
 
   std::vector<Expr> inputs_;
-  Part root_;
+  Plan root_;
 };
 
 }  // namespace kilochain::model

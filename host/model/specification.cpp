@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/model/effects.hpp"
 #include "host/model/scope.hpp"
 
 namespace kilochain::model {
@@ -97,7 +98,7 @@ class StatementReader {
   /// A prior for each group may use columns that are constant within groups.
   void move_to(Domain domain, Distribution& prior) {
     Graph& graph = *model_.graph;
-    const auto move = [&](Expr& argument) {
+    prior.rewrite([&](Expr argument) {
       if (argument->domain == per_row && domain != whole) {
         argument = graph.substitute(argument, [&](Expr x) -> std::optional<Expr> {
           if (x->domain != per_row) return x;
@@ -113,10 +114,8 @@ class StatementReader {
                             : "this prior depends on a parameter of another grouping; add the two "
                               "effects in the likelihood instead");
       }
-    };
-    std::ranges::for_each(prior.arguments, move);
-    std::ranges::for_each(prior.weights, move);
-    for (Distribution& component : prior.components) move_to(domain, component);
+      return argument;
+    });
   }
 
   void define(const Expression& name, const Expression& right) {
@@ -161,9 +160,27 @@ class StatementReader {
     return name;
   }
 
+  std::optional<Expr> weight_of(const Statement& statement) {
+    if (!statement.weight) return std::nullopt;
+    const Value weight = scope_.value(*statement.weight);
+    if (weight.is_vector || weight.items[0]->varies) {
+      throw model_.error(statement.weight->span,
+                         "a weight is one number for each row, and cannot depend on a parameter");
+    }
+    if (std::ranges::count(model_.grouping_columns, each_row) > 0) {
+      throw model_.error(statement.weight->span,
+                         "a weight makes a row stand for several, but they would have to share its "
+                         "latent values; repeat the rows instead");
+    }
+    return weight.items[0];
+  }
+
   void observe(const Statement& statement) {
     const Value observed = scope_.value(statement.left);
-    const auto distributions = scope_.distributions(statement.right);
+    scope_.start_observing(observed);
+    auto distributions = scope_.distributions(statement.right);
+    std::ranges::for_each(distributions, drop_errors_of_limits);
+    const std::optional<Expr> weight = weight_of(statement);
     if (distributions.size() > 1 && distributions.size() != observed.items.size()) {
       throw model_.error(statement.right.span,
                          fmt::format("this gives {} distributions for {} observed value{}; if each "
@@ -181,7 +198,7 @@ class StatementReader {
       }
       model_.observations.push_back({observed.items[i],
                                      distributions[distributions.size() == 1 ? 0 : i],
-                                     statement.span, observed_name(statement.left, observed, i)});
+                                     statement.span, observed_name(statement.left, observed, i), weight});
     }
   }
 
@@ -198,12 +215,38 @@ std::vector<Expr> Distribution::expressions() const {
     const auto inner = component.expressions();
     all.insert(all.end(), inner.begin(), inner.end());
   }
+  for (const Effect& effect : effects) all.insert(all.end(), effect.arguments.begin(), effect.arguments.end());
+  if (limit) all.push_back(*limit);
   return all;
+}
+
+void Distribution::rewrite(const std::function<Expr(Expr)>& change) {
+  for (Expr& x : arguments) x = change(x);
+  for (Expr& x : weights) x = change(x);
+  for (Distribution& component : components) component.rewrite(change);
+  for (Effect& effect : effects) {
+    for (Expr& x : effect.arguments) x = change(x);
+  }
+}
+
+bool Distribution::any(const std::function<bool(const Distribution&)>& test) const {
+  return test(*this) ||
+         std::ranges::any_of(components, [&](const Distribution& part) { return part.any(test); });
+}
+
+bool Distribution::has(Effect::Kind kind) const {
+  return any([kind](const Distribution& part) {
+    return std::ranges::count(part.effects, kind, &Effect::kind) > 0;
+  });
+}
+
+bool Distribution::is_surveyed() const {
+  return limit || any([](const Distribution& part) { return !part.effects.empty(); });
 }
 
 Domain Observation::domain() const {
   const auto is_whole = [](Expr x) { return x->domain == whole; };
-  return is_whole(value) && std::ranges::all_of(distribution.expressions(), is_whole) ? whole
+  return is_whole(value) && is_whole(weight.value_or(value)) && std::ranges::all_of(distribution.expressions(), is_whole) ? whole
                                                                                       : per_row;
 }
 
@@ -212,6 +255,20 @@ const Observation* Specification::reported_mixture() const {
     return observation.distribution.family == nullptr && observation.domain() == per_row;
   });
   return found == observations.end() ? nullptr : &*found;
+}
+
+std::optional<Expr> Specification::row_weight() const {
+  std::vector<std::optional<Expr>> weights;
+  for (const Observation& observation : observations) {
+    if (observation.domain() == per_row) weights.push_back(observation.weight);
+  }
+  const bool shared = !weights.empty() && std::ranges::count(weights, weights[0]) == std::ssize(weights);
+  return shared ? weights[0] : std::nullopt;
+}
+
+std::string Specification::grouping_name(Domain domain, const Table& table) const {
+  const std::size_t column = grouping_columns[domain - first_grouping];
+  return column == each_row ? "row" : table.columns()[column].name();
 }
 
 std::vector<Expr> Specification::observed_expressions() const {

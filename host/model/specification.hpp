@@ -1,7 +1,10 @@
 // What a model text means: its unknowns, their priors and the observations, over one graph.
 #pragma once
 
+#include <functional>
+#include <limits>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +15,18 @@
 
 namespace kilochain::model {
 
+/// Something that happens to a value between its distribution and the table.
+struct Effect {
+  enum class Kind : std::uint8_t {
+    measured,   ///< the arguments are the errors minus and plus
+    truncated,  ///< low and high, which may be infinite
+    selected,   ///< the probability of being in the table, and the observed value that it reads
+  };
+  Kind kind;
+  std::vector<Expr> arguments;
+  syntax::Span span;
+};
+
 /// One family with its arguments or, if `family` is null, a mixture.
 struct Distribution {
   const Family* family = nullptr;
@@ -20,9 +35,18 @@ struct Distribution {
   std::vector<Distribution> components{};
   syntax::Span span{};
   bool circular = false;  ///< angle(): a uniform whose ends meet
+  std::vector<Effect> effects{};  ///< in the order in which they happen
+  /// 1 where the value is an upper limit, and -1 for a lower one. Only the outermost has it.
+  std::optional<Expr> limit{};
 
-  /// The arguments and weights, those of the components too.
+  /// The arguments, weights and effects, those of the components too.
   std::vector<Expr> expressions() const;
+  void rewrite(const std::function<Expr(Expr)>& change);
+  /// Whether the test holds for it, or for a component at any depth.
+  bool any(const std::function<bool(const Distribution&)>& test) const;
+  bool has(Effect::Kind kind) const;
+  /// Whether there is an effect or a limit anywhere in it.
+  bool is_surveyed() const;
   std::string_view name() const { return family != nullptr ? family->name : "mixture"; }
 };
 
@@ -41,7 +65,11 @@ struct Observation {
   Distribution distribution;
   syntax::Span span;
   std::string name;  ///< see Observed::name
+  std::optional<Expr> weight{};  ///< how many times each row counts
 
+  Expr weighted(Expr log_density) const {
+    return weight ? guarded_multiply(*weight, log_density) : log_density;
+  }
   /// Whether it is made once, or for each row.
   Domain domain() const;
 };
@@ -61,18 +89,25 @@ struct GroupLabel {
   syntax::Span span;
 };
 
+/// In the place of a column, groups the table into single rows.
+inline constexpr std::size_t each_row = std::numeric_limits<std::size_t>::max();
+
 struct Specification {
   ModelText text;
   std::unique_ptr<Graph> graph = std::make_unique<Graph>();
   std::vector<Unknown> unknowns{};          ///< each after those that its prior depends on
   std::vector<Observation> observations{};  ///< none if the caller supplies the likelihood
   std::vector<Quantity> quantities{};
-  std::vector<std::size_t> grouping_columns{};  ///< by domain, from `first_grouping`
+  std::vector<std::size_t> grouping_columns{};  ///< by domain, from `first_grouping`; or `each_row`
   std::vector<GroupLabel> labels{};
   std::vector<Orbit> orbits{};
 
   /// The first observation of a mixture, whose components are reported; null if there is none.
   const Observation* reported_mixture() const;
+  /// The frequency weight, if all that is observed row by row has the same.
+  std::optional<Expr> row_weight() const;
+  /// The column that makes a grouping, or "row".
+  std::string grouping_name(Domain domain, const Table& table) const;
   /// The distinct orbits that an observation follows through a column of times.
   std::vector<Orbit> fitted_orbits() const;
   /// What the observations' distributions are made of.

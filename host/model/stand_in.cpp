@@ -21,6 +21,7 @@ Table stand_in_table(const ModelText& text, const std::vector<GroupLabel>& label
   for (const syntax::Statement& statement : syntax::parse(text)) {
     collect_names(statement.left, names);
     collect_names(statement.right, names);
+    if (statement.weight) collect_names(*statement.weight, names);
   }
   RandomEngine random(0, Stream::checks);
   Table table("the table", {});

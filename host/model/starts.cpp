@@ -31,14 +31,20 @@ Values draw_simplex(std::span<const Unknown> elements, Interpreter& known, Index
   return gammas.colwise() / gammas.rowwise().sum();
 }
 
-void collect_bumps(const Distribution& distribution, Expr observed, std::vector<Bump>& bumps) {
+void collect_bumps(const Distribution& distribution, Expr observed, Expr copies, std::vector<Bump>& bumps) {
+  if (distribution.limit) copies = copies * equal(*distribution.limit, 0);
+  for (const Effect& effect : distribution.effects) {
+    if (effect.kind != Effect::Kind::measured) continue;
+    const Expr error = fabs(effect.arguments[0]) + fabs(effect.arguments[1]);
+    copies = error->varies ? copies.constant(0) : copies * equal(error, 0);
+  }
   for (const Distribution& component : distribution.components)
-    collect_bumps(component, observed, bumps);
+    collect_bumps(component, observed, copies, bumps);
   const Family* family = distribution.family;
   if (family == nullptr || family->location < 0) return;
   const Bump bump{family->of_logarithm ? log(observed) : observed,
                   distribution.arguments[family->location], distribution.arguments[family->scale],
-                  observed, distribution.span};
+                  observed, distribution.span, copies};
   if (bump.location->domain == whole && bump.scale->domain == whole) bumps.push_back(bump);
 }
 
@@ -77,7 +83,7 @@ ParameterValues draw_from_prior(const Specification& model, const Selection& sel
 std::vector<Bump> bumps_of(const Specification& model) {
   std::vector<Bump> bumps;
   for (const Observation& observation : model.observations) {
-    collect_bumps(observation.distribution, observation.value, bumps);
+    collect_bumps(observation.distribution, observation.value, observation.weight.value_or(model.graph->literal(1)), bumps);
   }
   return bumps;
 }

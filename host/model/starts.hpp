@@ -17,6 +17,8 @@ struct Bump {
   Expr scale;
   Expr observed;
   syntax::Span span;
+  /// How many times each row holds its value exactly: not at all if it has errors, or is a limit.
+  Expr copies;
 };
 
 std::vector<Bump> bumps_of(const Specification& model);

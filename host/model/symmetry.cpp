@@ -26,6 +26,12 @@ void pair_parameters(Expr a, Expr b, Pairs& pairs) {
   }
 }
 
+/// Whether two distributions differ in their numbers alone.
+bool alike(const Distribution& a, const Distribution& b) {
+  return a.family == b.family && std::ranges::equal(a.components, b.components, alike) &&
+         std::ranges::equal(a.effects, b.effects, {}, &Effect::kind, &Effect::kind);
+}
+
 /// The steps and corners in the likelihood. What holds at a random point on one side of them need
 /// not hold on the other.
 std::vector<Expr> thresholds_of(const Specification& model) {
@@ -108,8 +114,7 @@ class ExchangeFinder {
   std::optional<Exchange> find_pair(int first, int second) {
     const std::vector<Expr> a = mixture_.components[first].expressions();
     const std::vector<Expr> b = mixture_.components[second].expressions();
-    if (mixture_.components[first].family != mixture_.components[second].family ||
-        a.size() != b.size()) {
+    if (!alike(mixture_.components[first], mixture_.components[second])) {
       return std::nullopt;
     }
     Pairs pairs;
@@ -162,6 +167,9 @@ class ExchangeFinder {
                  mixture_.components[k].expressions())) {
         return false;
       }
+    }
+    for (const Effect& effect : mixture_.effects) {
+      if (!match(effect.arguments, effect.arguments)) return false;
     }
     if (!thresholds_match(thresholds_of(model_), before, after)) return false;
     return std::ranges::all_of(model_.observations, [&](const Observation& other) {

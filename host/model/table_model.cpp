@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/model/checks.hpp"
 #include "host/model/collapse.hpp"
 #include "host/model/orbit_starts.hpp"
 #include "host/model/packing.hpp"

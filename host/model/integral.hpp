@@ -1,0 +1,44 @@
+// Integrals as nodes of the graph. The integrand stays a loop, which is compiled once.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "host/model/graph.hpp"
+
+namespace kilochain::model {
+
+/// Expressions of one variable, cut loose from the rest of the graph.
+struct Abstraction {
+  /// In terms of Op::argument leaves: the variable is 0, and inputs[i] is i + 1.
+  std::vector<Expr> bodies;
+  /// What the expressions read that does not depend on the variable.
+  std::vector<Expr> inputs;
+};
+
+/// A leaf to write such expressions in.
+Expr new_variable(Graph& graph);
+Expr argument_leaf(Graph& graph, int index);
+/// Expressions of one form get the same bodies, whatever their inputs.
+Abstraction abstract(const std::vector<Expr>& roots, Expr variable);
+
+/// factor * e^level, with a factor of zero or more.
+struct Integrand {
+  Expr level;
+  Expr factor;
+};
+
+/// The log of the integral from 0 to 1, by a Gauss-Legendre rule. Where `size` is not positive it
+/// is kernels::log_zero, and costs next to nothing.
+Expr log_integral(Expr size, int nodes, const std::function<Integrand(Expr)>& integrand);
+
+struct Abscissa {
+  double place;
+  double weight;
+};
+
+/// The Gauss-Legendre rule on each of `pieces` equal parts of [0, 1].
+std::vector<Abscissa> gauss_legendre(int nodes, int pieces = 1);
+
+}  // namespace kilochain::model
