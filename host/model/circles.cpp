@@ -50,7 +50,7 @@ class CircleFinder {
   void add(Expr angle, Expr radius) {
     for (const int index : leaves_of({angle}, Op::parameter)) {
       const Unknown& unknown = model_.unknowns[index];
-      if (unknown.prior.family != find_family("uniform") || settled_.contains(index) ||
+      if (unknown.prior.family != find_family("uniform") || unknown.prior.is_surveyed() || settled_.contains(index) ||
           taken_.contains(index) || unknown.value->domain != angle->domain) {
         continue;
       }
@@ -75,7 +75,7 @@ class CircleFinder {
     if (radius->op != Op::parameter) return -1;
     const Distribution& prior = model_.unknowns[radius->index].prior;
     const bool suits =
-        prior.family != nullptr && prior.family->support != Range::real && !prior.circular;
+        prior.family != nullptr && prior.family->support != Range::real && !prior.circular && !prior.is_surveyed();
     return suits && radius->domain == domain && taken_.insert(radius->index).second ? radius->index
                                                                                     : -1;
   }
