@@ -10,7 +10,7 @@ function(kilochain_test name)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT KILOCHAIN_CACHE=${PROJECT_BINARY_DIR}/cache)
 endfunction()
 
-foreach(part support io language diagnostics model backend inference fit predict compare mixture
+foreach(part support io language diagnostics model survey backend inference fit predict compare mixture
              histogram reject report plot cli interfaces python)
   add_subdirectory(${part})
 endforeach()

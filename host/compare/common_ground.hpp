@@ -17,6 +17,7 @@ struct CommonGround {
   /// For each model and used row, what to add to the log density. It is zero where all the models
   /// observe the same values, and otherwise makes the density that of the table's column.
   std::vector<Eigen::ArrayXd> log_jacobians;
+  std::vector<double> weights;  ///< of the used rows; empty if they have none
 };
 
 /// Throws InputError, with the reason, if the models do not describe the same data.

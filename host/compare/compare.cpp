@@ -130,12 +130,12 @@ class Comparer {
       const std::optional<Loo>& loo = models[i].fit.loo;
       if (!loo || !models[i].fit.converged) continue;
       pointwise[i] += Eigen::Map<const Eigen::ArrayXd>(loo->pointwise.data(), pointwise[i].size());
-      models[i].elpd = sum_over_rows(pointwise[i]);
+      models[i].elpd = sum_over_rows(pointwise[i], ground_.weights);
       if (models[i].elpd.value > models[best].elpd.value) best = i;
     }
     if (!std::ranges::all_of(models, is_known, &ComparedModel::elpd)) return;
     for (std::size_t i = 0; i < models.size(); ++i)
-      models[i].elpd_difference = sum_over_rows(pointwise[i] - pointwise[best]);
+      models[i].elpd_difference = sum_over_rows(pointwise[i] - pointwise[best], ground_.weights);
   }
 
   void follow_rows() {

@@ -11,6 +11,7 @@
 
 #include "host/criteria/pareto.hpp"
 #include "host/criteria/spread_draws.hpp"
+#include "host/model/integral.hpp"
 #include "host/model/tiled_nodes.hpp"
 
 namespace kilochain {
@@ -28,13 +29,16 @@ constexpr std::size_t worst_rows_listed = 5;
 /// One row of n moves the posterior by about 1 / sqrt(n), so long tables need fewer draws.
 Index draws_for(Index rows) { return std::clamp<Index>(20'000'000 / rows, 1000, 16'000); }
 
-/// The log likelihood of all that is observed in a row.
+/// The log likelihood of all that is observed in one copy of a row.
 std::optional<Expr> row_term(const model::TableModel& model) {
   const model::Specification& specification = model.specification();
   std::vector<Expr> terms;
   for (std::size_t i = 0; i < specification.observations.size(); ++i) {
     if (specification.observations[i].domain() != model::per_row) continue;
-    terms.push_back(specification.graph->make(model::Op::gather, {model.posterior().pointwise[i]}));
+    const Expr own = model.posterior().pointwise[i];
+    terms.push_back(specification.graph->make(
+        model::Op::gather,
+        {specification.row_weight() ? own : specification.observations[i].weighted(own)}));
   }
   return terms.empty() ? std::nullopt : std::optional(reduce(model::Op::add, terms));
 }
@@ -46,35 +50,39 @@ struct RowScore {
 };
 
 /// Dividing the posterior by the row's likelihood leaves the posterior without the row.
-RowScore score_row(const ArrayXd& log_likelihood) {
+RowScore score_row(const ArrayXd& log_likelihood, double weight) {
   if (!log_likelihood.allFinite())
     return {std::nan(""), std::nan(""), std::numeric_limits<double>::infinity()};
-  ArrayXd log_weights = -log_likelihood;
+  ArrayXd log_weights = -std::min(weight, 1.0) * log_likelihood;
   const double k = smooth_log_ratios(log_weights);
   const auto log_total = [](const ArrayXd& terms) {
     const double peak = terms.maxCoeff();
     return peak + std::log((terms - peak).exp().sum());
   };
-  return {log_total(log_weights + log_likelihood) - log_total(log_weights),
-          log_total(log_likelihood) - std::log(static_cast<double>(log_weights.size())), k};
+  return {weight * (log_total(log_weights + log_likelihood) - log_total(log_weights)),
+          weight * (log_total(log_likelihood) - std::log(static_cast<double>(log_weights.size()))),
+          k};
 }
 
-std::vector<RowScore> score_rows(const model::TiledNodes& term, Index draws, Index rows,
-                                 const Target& target) {
+std::vector<RowScore> score_rows(const model::TiledNodes& term, Index draws,
+                                 const model::Selection& selection, const Target& target) {
+  const Index rows = selection.size(model::per_row);
   std::vector<RowScore> scores(rows);
   std::atomic<Index> done = 0;
   tbb::parallel_for(Index{0}, rows, chunk_rows, [&](Index first) {
     const Values values = std::move(
         term({0, draws, model::run_of_rows(first, std::min(first + chunk_rows, rows))})[0]);
-    for (Index i = 0; i < values.cols(); ++i) scores[first + i] = score_row(values.col(i));
+    for (Index i = 0; i < values.cols(); ++i) {
+      scores[first + i] =
+          score_row(values.col(i), selection.weights.empty() ? 1 : selection.weights[first + i]);
+    }
     target.report_or_stop("weighing",
                           static_cast<double>(done += values.cols()) / static_cast<double>(rows));
   });
   return scores;
 }
 
-Loo summarise(const std::vector<RowScore>& scores, const std::vector<std::size_t>& rows,
-              Index draws) {
+Loo summarise(const std::vector<RowScore>& scores, const model::Selection& selection, Index draws) {
   Loo loo;
   loo.draws = static_cast<int>(draws);
   loo.k_limit = pareto_k_limit(draws);
@@ -85,10 +93,11 @@ Loo summarise(const std::vector<RowScore>& scores, const std::vector<std::size_t
     ++(k <= loo.k_limit ? loo.good : k <= 1 ? loo.bad : loo.very_bad);
     const auto place =
         std::ranges::upper_bound(loo.worst, k, std::greater(), &InfluentialRow::pareto_k);
-    loo.worst.insert(place, {rows[i], k});
+    loo.worst.insert(place, {selection.rows[i], k});
     if (loo.worst.size() > worst_rows_listed) loo.worst.pop_back();
   }
-  loo.elpd = sum_over_rows(Eigen::Map<const ArrayXd>(loo.pointwise.data(), std::ssize(scores)));
+  loo.elpd = sum_over_rows(Eigen::Map<const ArrayXd>(loo.pointwise.data(), std::ssize(scores)),
+                           selection.weights);
   return loo;
 }
 
@@ -103,9 +112,9 @@ std::optional<Loo> cross_validate(const SampledPosterior& posterior, model::Tabl
   }
   const model::Selection& selection = model.selection();
   const Index rows = selection.size(model::per_row);
-  const Points points = spread_draws(posterior, draws_for(rows));
+  const Points points = spread_draws(posterior, draws_for(rows * model::cost_of(*term)));
   const model::TiledNodes tiled(selection, model.at(points), {*term});
-  Loo loo = summarise(score_rows(tiled, points.rows(), rows, posterior.target), selection.rows,
+  Loo loo = summarise(score_rows(tiled, points.rows(), selection, posterior.target), selection,
                       points.rows());
   if (loo.good < loo.pointwise.size()) {
     cautions.push_back(fmt::format(
@@ -117,9 +126,12 @@ std::optional<Loo> cross_validate(const SampledPosterior& posterior, model::Tabl
   return loo;
 }
 
-Uncertain sum_over_rows(const ArrayXd& terms) {
-  const auto n = static_cast<double>(terms.size());
-  return {terms.sum(), std::sqrt((terms - terms.mean()).square().sum() * n / (n - 1))};
+Uncertain sum_over_rows(const ArrayXd& terms, const std::vector<double>& weights) {
+  ArrayXd copies = ArrayXd::Ones(terms.size());
+  std::ranges::copy(weights, copies.begin());
+  const double n = copies.sum();
+  return {terms.sum(),
+          std::sqrt((copies * (terms / copies - terms.sum() / n).square()).sum() * n / (n - 1))};
 }
 
 }  // namespace kilochain

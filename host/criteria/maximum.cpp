@@ -113,7 +113,7 @@ Criteria find_criteria(const SampledPosterior& posterior, model::TableModel& mod
         "there is no maximum likelihood, AIC or BIC.");
   }
   const int k = free_parameters(model);
-  const double rows = model.selection().size(model::per_row);
+  const double rows = model.selection().total_weight();
   return {best, k, 2 * k - 2 * best, k * std::log(rows) - 2 * best};
 }
 

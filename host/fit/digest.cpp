@@ -34,8 +34,7 @@ std::vector<double> chain_after_chain(const double* draws, Index count, int chai
 void name_group(const model::TableModel& model, model::Domain domain, Index group,
                 Parameter& parameter) {
   const int grouping = domain - model::first_grouping;
-  const std::size_t column = model.specification().grouping_columns[grouping];
-  parameter.parts.grouping = model.selection().table->columns()[column].name();
+  parameter.parts.grouping = model.specification().grouping_name(domain, *model.selection().table);
   parameter.parts.group = model.selection().groupings[grouping].labels[group];
   parameter.name += fmt::format("[{}]", parameter.parts.group);
 }

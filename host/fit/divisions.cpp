@@ -371,19 +371,21 @@ class Divider {
   Curves curves_;
 };
 
-/// The one column that is observed, if the true values' mixture is the same for all rows. Errors and
-/// the whole mixture's cuts are left aside, but a component's own cut would change its share.
+/// The one column that is observed, if the true values' mixture is the same for all rows. Errors
+/// and the whole mixture's cuts are left aside, but a component's own cut would change its share.
 std::optional<int> divided_column(const model::Observation& observation) {
   const auto is_uneven = [&](const Distribution& part) {
     const auto by_row = [](Expr x) { return x->domain != model::whole; };
-    const auto cuts = [](const model::Effect& e) { return e.kind != model::Effect::Kind::measured; };
-    return std::ranges::any_of(part.arguments, by_row) || std::ranges::any_of(part.weights, by_row) ||
+    const auto cuts = [](const model::Effect& e) {
+      return e.kind != model::Effect::Kind::measured;
+    };
+    return std::ranges::any_of(part.arguments, by_row) ||
+           std::ranges::any_of(part.weights, by_row) ||
            (&part != &observation.distribution && std::ranges::any_of(part.effects, cuts));
   };
   const std::vector<int> columns = leaves_of({observation.value}, Op::column);
   if (observation.value->domain != model::per_row || observation.value->varies ||
-      columns.size() != 1 ||
-      observation.distribution.any(is_uneven)) {
+      columns.size() != 1 || observation.distribution.any(is_uneven)) {
     return std::nullopt;
   }
   return columns[0];

@@ -4,9 +4,12 @@
 
 #include "host/criteria/loo.hpp"
 #include "host/criteria/maximum.hpp"
+#include "host/criteria/spread_draws.hpp"
 #include "host/evidence/estimate.hpp"
 #include "host/fit/digest.hpp"
 #include "host/fit/verdict.hpp"
+#include "host/model/oversights.hpp"
+#include "host/model/refinement.hpp"
 #include "host/predict/predict.hpp"
 #include "host/stopwatch.hpp"
 
@@ -146,6 +149,10 @@ Result infer(Device& device, model::TableModel& model, const Options& options,
           "missed a part of the posterior.");
     }
   }
+  if (run->converged()) {
+    if (const auto fault = find_coarse_quadrature(model, spread_draws(run->posterior(), 8)))
+      run->doubt(*fault);
+  }
   return run->result(packed_row_of);
 }
 
@@ -168,8 +175,9 @@ Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText
 
   Result result = infer(*device, model, options, callers);
   result.rows.used = model.selection().rows;
-  result.rows.skipped = table.row_count() - result.rows.used.size();
+  result.rows.account_for(table);
   result.rows.blanks = model.blanks();
+  std::ranges::copy(find_oversights(model), std::back_inserter(result.warnings));
   result.seconds = {compile_seconds, whole_fit.seconds() - compile_seconds};
   return result;
 }

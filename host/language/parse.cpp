@@ -124,7 +124,9 @@ struct LineEnd : sor<Newline, eof> {};
 struct RightSide : seq<Gap, Value, Expect<Expected::line_end, LineEnd>> {};
 struct Observe : seq<TAO_PEGTL_STRING("observe"), not_at<NamePart>, Gap> {};
 struct Weight : Build<&TreeBuilder::weight, Keyword<TAO_PEGTL_STRING("weight")>, Value> {};
-struct Observation : Build<&TreeBuilder::observation, Observe, Value, Expect<Expected::tilde, one<'~'>>, Gap, Value, opt<Weight>, Expect<Expected::line_end, LineEnd>> {};
+struct Observation
+    : Build<&TreeBuilder::observation, Observe, Value, Expect<Expected::tilde, one<'~'>>, Gap,
+            Value, opt<Weight>, Expect<Expected::line_end, LineEnd>> {};
 struct Prior : Build<&TreeBuilder::prior, one<'~'>, RightSide> {};
 struct Definition : Build<&TreeBuilder::definition, one<'='>, RightSide> {};
 struct Declaration : seq<Value, Expect<Expected::relation, Prior, Definition>> {};

@@ -182,7 +182,8 @@ class TreeBuilder {
 
   void end_statement(Statement::Kind kind) {
     const Span span{statement_begin_, from_top(0).span.end};
-    statements_.push_back({kind, span, std::move(from_top(1)), std::move(from_top(0)), std::exchange(weight_, std::nullopt)});
+    statements_.push_back({kind, span, std::move(from_top(1)), std::move(from_top(0)),
+                           std::exchange(weight_, std::nullopt)});
     stack_.clear();
   }
 

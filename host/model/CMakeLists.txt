@@ -17,11 +17,13 @@ add_library(
   orbit.cpp
   orbit_starts.cpp
   outline.cpp
+  oversights.cpp
   packing.cpp
   parts.cpp
   periodogram.cpp
   posterior.cpp
   quadrature.cpp
+  refinement.cpp
   scope.cpp
   scope_effects.cpp
   selection.cpp

@@ -123,17 +123,21 @@ class ValueChecker {
     const Expr flag = distribution.limit.value_or(x.constant(0));
     const Expr counted = observation.weight.value_or(x.constant(1));
     const auto where_counted = [&](Expr holds) { return where(counted, holds, x.constant(1)); };
-    const auto where_measured = [&](Expr holds) { return where_counted(where(flag, x.constant(1), holds)); };
+    const auto where_measured = [&](Expr holds) {
+      return where_counted(where(flag, x.constant(1), holds));
+    };
     if (distribution.limit) {
       require(where_counted(leaves_room(distribution, x, flag)), x, observation.span,
               "a limit must leave room for a value that the distribution allows");
     }
-    for (const Effect& effect : std::vector(distribution.effects.rbegin(), distribution.effects.rend())) {
+    for (const Effect& effect :
+         std::vector(distribution.effects.rbegin(), distribution.effects.rend())) {
       if (effect.kind == Effect::Kind::measured) break;
       const bool truncates = effect.kind == Effect::Kind::truncated;
       require(where_measured(passes(effect, x)), truncates ? x : effect.arguments[0], effect.span,
-              truncates ? "a value from truncate must be from low to high (--where selects such rows)"
-                        : "the probability of selecting a row of the table must be over 0 and at most 1");
+              truncates
+                  ? "a value from truncate must be from low to high (--where selects such rows)"
+                  : "the probability of selecting a row of the table must be over 0 and at most 1");
     }
     require(where_measured(supports(distribution, x)), x, observation.span,
             distribution.family == nullptr
@@ -159,7 +163,8 @@ class ValueChecker {
 
   static Expr passes(const Effect& sieve, Expr x) {
     const Expr first = sieve.arguments[0];
-    if (sieve.kind == Effect::Kind::selected) return if_known(less(0, first) * less_equal(first, 1));
+    if (sieve.kind == Effect::Kind::selected)
+      return if_known(less(0, first) * less_equal(first, 1));
     return if_known(less_equal(first, x)) * if_known(less_equal(x, sieve.arguments[1]));
   }
 
@@ -168,7 +173,9 @@ class ValueChecker {
     const bool counts = distribution.any([](const Distribution& part) {
       return part.family != nullptr && is_discrete(part.family->support);
     });
-    const auto before = [&](Expr a, Expr b) { return if_known(counts ? less_equal(a, b) : less(a, b)); };
+    const auto before = [&](Expr a, Expr b) {
+      return if_known(counts ? less_equal(a, b) : less(a, b));
+    };
     return where(flag, where(less(0, flag), before(low, x), before(x, high)), x.constant(1));
   }
 

@@ -50,8 +50,9 @@ class CircleFinder {
   void add(Expr angle, Expr radius) {
     for (const int index : leaves_of({angle}, Op::parameter)) {
       const Unknown& unknown = model_.unknowns[index];
-      if (unknown.prior.family != find_family("uniform") || unknown.prior.is_surveyed() || settled_.contains(index) ||
-          taken_.contains(index) || unknown.value->domain != angle->domain) {
+      if (unknown.prior.family != find_family("uniform") || unknown.prior.is_surveyed() ||
+          settled_.contains(index) || taken_.contains(index) ||
+          unknown.value->domain != angle->domain) {
         continue;
       }
       const auto turns_at = [&](Expr value) {
@@ -74,8 +75,8 @@ class CircleFinder {
   int take_radius(Expr radius, Domain domain) {
     if (radius->op != Op::parameter) return -1;
     const Distribution& prior = model_.unknowns[radius->index].prior;
-    const bool suits =
-        prior.family != nullptr && prior.family->support != Range::real && !prior.circular && !prior.is_surveyed();
+    const bool suits = prior.family != nullptr && prior.family->support != Range::real &&
+                       !prior.circular && !prior.is_surveyed();
     return suits && radius->domain == domain && taken_.insert(radius->index).second ? radius->index
                                                                                     : -1;
   }

@@ -69,7 +69,8 @@ std::vector<std::string> find_collapses(TableModel& model, const Points& points,
     const Values location = here(bumps[b].location, count, 1);
     const Values scale = here(bumps[b].scale, count, 1);
     const Values& data = here(bumps[b].data);
-    for (Index i = 0; i < count; ++i) held[b].push_back(held_value(data, here(bumps[b].copies), location(i), scale(i)));
+    for (Index i = 0; i < count; ++i)
+      held[b].push_back(held_value(data, here(bumps[b].copies), location(i), scale(i)));
   }
   // A scale that another bump shares cannot shrink unless that bump holds a single value too.
   const auto is_free = [&](std::size_t b, Index i) {

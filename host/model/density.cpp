@@ -68,9 +68,9 @@ std::vector<Expr> measured_levels(const Part& part, Expr x, double unit, bool kn
   for (Expr& level : levels) level = sum_of(terms) + unit * level;
   if (part.stays_normal()) return levels;
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    levels[i] = where(part.errors->present, levels[i],
-                      i == 0 ? exact_level(part.exact(), x, unit, false)
-                             : x.constant(unit * kernels::log_zero));
+    levels[i] = where(
+        part.errors->present, levels[i],
+        i == 0 ? exact_level(part.exact(), x, unit, false) : x.constant(unit * kernels::log_zero));
   }
   return levels;
 }
@@ -104,9 +104,10 @@ struct Levels {
     for (const Part& part : all.parts) {
       std::vector<Expr> own = measured_levels(part, x, unit, known_inside && !flag);
       for (std::size_t i = 0; flag && i < own.size(); ++i) {
-        own[i] = where(
-            *flag, i == 0 ? limit_level(part, x, *flag, unit) : x.constant(unit * kernels::log_zero),
-            own[i]);
+        own[i] =
+            where(*flag,
+                  i == 0 ? limit_level(part, x, *flag, unit) : x.constant(unit * kernels::log_zero),
+                  own[i]);
       }
       levels.insert(levels.end(), own.begin(), own.end());
       components.resize(levels.size(), part.component);
@@ -143,7 +144,8 @@ Expr log_density(const Distribution& distribution, Expr x, bool known_inside) {
     for (std::size_t k = 0; k < terms.size(); ++k) {
       const Distribution& component = distribution.components[k];
       logs.push_back(argument_bounds(Range::not_negative, distribution.weights[k], {}));
-      logs.push_back(argument_bounds(Range::positive, component.arguments[component.family->scale], {}));
+      logs.push_back(
+          argument_bounds(Range::positive, component.arguments[component.family->scale], {}));
     }
     logs.push_back(log(reduce(Op::add, terms)));
     return sum_of(logs);

@@ -1,4 +1,5 @@
-// A distribution's log density as a formula, with labels summed out and a survey's effects taken in.
+// A distribution's log density as a formula, with labels summed out and a survey's effects taken
+// in.
 #pragma once
 
 #include <span>

@@ -74,7 +74,8 @@ std::optional<Adjoint> through_unary(const Adjoint& adjoint, Expr y) {
     case Op::tanh: return adjoint.times(1 - square(y));
     case Op::erf: return adjoint.times(2 * std::numbers::inv_sqrtpi).times(exp(-square(x)));
     case Op::erfc: return adjoint.times(-2 * std::numbers::inv_sqrtpi).times(exp(-square(x)));
-    case Op::scaled_normal_tail: return adjoint.times(x * y - std::numbers::inv_sqrtpi / std::numbers::sqrt2);
+    case Op::scaled_normal_tail:
+      return adjoint.times(x * y - std::numbers::inv_sqrtpi / std::numbers::sqrt2);
     case Op::lgamma: return adjoint.times(digamma(x));
     case Op::logistic: return adjoint.times(y * (1 - y));
     case Op::softplus: return adjoint.times(logistic(x));

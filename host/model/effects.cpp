@@ -45,25 +45,17 @@ Expr with_value(const Effect& selection, Expr x) {
   });
 }
 
-std::vector<int> cells_read(Expr expression) {
-  const Graph& graph = *expression.graph;
-  std::vector<int> columns;
-  for (const int id : graph.closure({expression}, [&](int id) { return graph[id].domain == whole; })) {
-    if (graph[id].op == Op::column) columns.push_back(id);
-  }
-  return columns;
-}
-
 void check_selection(const Specification& model, const Effect& selection) {
   const Expr probe = with_value(selection, new_variable(*model.graph));
   const std::vector<int> own = cells_read(selection.arguments[1]);
-  if (probe == selection.arguments[0]) {
+  const std::vector<int> left = cells_read(probe);
+  const bool reads_column = own.size() == 1 && std::ranges::count(left, own[0]) > 0;
+  if (probe == selection.arguments[0] && !reads_column) {
     throw model.error(selection.span,
                       "this probability does not depend on the observed value, so it would cancel; "
                       "write it in terms of the observed column");
   }
-  const std::vector<int> left = cells_read(probe);
-  if (own.size() == 1 && std::ranges::count(left, own[0]) > 0) {
+  if (reads_column) {
     throw model.error(selection.span,
                       "the column cannot be recovered from what is observed; name the observed "
                       "expression with '=', and write the probability in terms of that name");
@@ -125,7 +117,8 @@ void drop_errors_of_limits(Distribution& distribution) {
 }
 
 Expr chance_at(const Effect& selection, Expr x) {
-  const Expr chance = x == selection.arguments[1] ? selection.arguments[0] : with_value(selection, x);
+  const Expr chance =
+      x == selection.arguments[1] ? selection.arguments[0] : with_value(selection, x);
   if (chance->op == Op::logistic) return chance;
   // An expression that has no value, as a logarithm below zero, selects nothing.
   return where(less(0, chance), minimum(chance, 1), chance.constant(0));

@@ -14,7 +14,8 @@ const std::vector<std::string>& effect_names();
 
 /// Checks that the effect can follow those that the distribution has.
 void add_effect(const Specification& model, Distribution& distribution, Effect effect);
-void add_limit(const Specification& model, Distribution& distribution, Expr flag, syntax::Span span);
+void add_limit(const Specification& model, Distribution& distribution, Expr flag,
+               syntax::Span span);
 
 /// Moves the flag of censored components to their mixture.
 void gather_limits(const Specification& model, Distribution& mixture);

@@ -347,8 +347,8 @@ GeneratedCode emit(const Posterior& posterior, int groupings) {
   const std::string prepare = ChainWriter(code, graph, outputs, false).body();
 
   code.segment_rows = segment_rows(code);
-  code.source =
-      format(R"(#include "kernels/integral.hpp"
+  code.source = format(
+      R"(#include "kernels/integral.hpp"
 #include "kernels/normal_tail.hpp"
 namespace kilochain::kernels {{
 {7}struct Generated {{
@@ -384,9 +384,9 @@ const Frame<Real> at(members.density, 0);
 }};
 }}  // namespace kilochain::kernels
 )",
-             code.columns.size(), "[[maybe_unused]] const int* const size = at.size;",
-             "[[maybe_unused]] const auto* const values = at.rows.template values<Row>();", prepare,
-             rows, finish, memberships, integral_functions({posterior.log_prior, posterior.log_likelihood}));
+      code.columns.size(), "[[maybe_unused]] const int* const size = at.size;",
+      "[[maybe_unused]] const auto* const values = at.rows.template values<Row>();", prepare, rows,
+      finish, memberships, integral_functions({posterior.log_prior, posterior.log_likelihood}));
   return code;
 }
 

@@ -151,7 +151,8 @@ Expr Graph::fresh(Op op, Domain domain, double value) {
 }
 
 Expr Graph::leaf(Op op, int index, Domain domain) {
-  const bool varies = op == Op::parameter || op == Op::coordinate || op == Op::argument || op == Op::supplied;
+  const bool varies =
+      op == Op::parameter || op == Op::coordinate || op == Op::argument || op == Op::supplied;
   return intern({.op = op, .index = index, .domain = domain, .varies = varies, .smooth = varies});
 }
 
@@ -248,6 +249,16 @@ std::optional<double> constant_value(Expr expression) {
     return x->op == Op::number ? std::optional(graph.literal(x->value)) : std::nullopt;
   });
   return folded->op == Op::literal ? std::optional(folded->value) : std::nullopt;
+}
+
+std::vector<int> cells_read(Expr expression) {
+  const Graph& graph = *expression.graph;
+  std::vector<int> columns;
+  for (const int id :
+       graph.closure({expression}, [&](int id) { return graph[id].domain == whole; })) {
+    if (graph[id].op == Op::column) columns.push_back(graph[id].index);
+  }
+  return columns;
 }
 
 std::vector<int> leaves_of(const std::vector<Expr>& roots, Op op) {

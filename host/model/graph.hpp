@@ -14,11 +14,12 @@
 #include "kernels/portable.hpp"
 
 /// The elementwise operations, by their names in kernels/.
-#define KILOCHAIN_UNARY_OPS(F)                                                           \
-  KILOCHAIN_LIBRARY_FUNCTIONS(F)                                                         \
-  F(half_sine)                                                                           \
-  F(half_cosine) F(negate) F(square) F(logistic) F(softplus) F(digamma) F(rounding_loss) \
-      F(reciprocal_above_one) F(scaled_normal_tail) F(detach)
+#define KILOCHAIN_UNARY_OPS(F)                                                                    \
+  KILOCHAIN_LIBRARY_FUNCTIONS(F)                                                                  \
+  F(half_sine)                                                                                    \
+  F(half_cosine)                                                                                  \
+  F(negate) F(square) F(logistic) F(softplus) F(digamma) F(rounding_loss) F(reciprocal_above_one) \
+      F(scaled_normal_tail) F(detach)
 #define KILOCHAIN_BINARY_OPS(F) \
   F(eccentric_anomaly)          \
   F(add)                        \
@@ -35,10 +36,11 @@ enum class Op : std::uint8_t {
   KILOCHAIN_BINARY_OPS(KILOCHAIN_ENUMERATOR)
   where,
   // clang-format on
-  integral,  ///< the log of Routine `index`'s integral, or of zero unless the first input is positive
+  integral,  ///< the log of Routine `index`'s integral, or of zero unless the first input is
+             ///< positive
   slope,     ///< the derivative of an integral node by its input `index`
-  mixture,  ///< log2 of the sum of 2^input
-  share,    ///< the probability of component `index` of a mixture node
+  mixture,   ///< log2 of the sum of 2^input
+  share,     ///< the probability of component `index` of a mixture node
 
   literal,     ///< `value`, compiled in
   number,      ///< `value`, passed at run time
@@ -201,6 +203,9 @@ Expr sum_over(Domain domain, Expr term);
 
 /// The value of an expression that holds nothing but numbers.
 std::optional<double> constant_value(Expr expression);
+
+/// The columns whose cell in the row an expression reads, leaving out those of its statistics.
+std::vector<int> cells_read(Expr expression);
 
 /// The leaves of one kind that the roots depend on, by their `index`, in order of creation.
 std::vector<int> leaves_of(const std::vector<Expr>& roots, Op op);

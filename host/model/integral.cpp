@@ -88,6 +88,19 @@ Expr log_integral(Expr size, int nodes, const std::function<Integrand(Expr)>& in
                size.constant(kernels::log_zero));
 }
 
+int cost_of(Expr term) {
+  Graph& graph = *term.graph;
+  int cost = 1;
+  for (const int id : graph.closure({term})) {
+    const bool in_loop =
+        graph[id].op == Op::integral && (graph[id].domain != whole || term->domain == whole);
+    if (!in_loop) continue;
+    const Routine& routine = graph.routine(graph[id].index);
+    cost += routine.nodes * cost_of(graph.at(routine.level)) / 2;
+  }
+  return cost;
+}
+
 std::vector<Abscissa> gauss_legendre(int nodes, int pieces) {
   std::vector<Abscissa> rule;
   for (const double zero : boost::math::legendre_p_zeros<double>(nodes)) {

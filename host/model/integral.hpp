@@ -33,6 +33,9 @@ struct Integrand {
 /// is kernels::log_zero, and costs next to nothing.
 Expr log_integral(Expr size, int nodes, const std::function<Integrand(Expr)>& integrand);
 
+/// The work for one row, in units of a density that needs no quadrature.
+int cost_of(Expr term);
+
 struct Abscissa {
   double place;
   double weight;

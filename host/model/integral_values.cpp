@@ -38,8 +38,10 @@ Values integral_values(Expr node, std::span<const Values> inputs, int refinement
   if (is_slope) bodies.push_back(graph.at(routine.partials.at(node->index)));
   const std::vector<Abscissa> rule = gauss_legendre(routine.nodes, refinement);
   const Index nodes = std::ssize(rule);
-  const Eigen::ArrayXd places = Eigen::ArrayXd::NullaryExpr(nodes, [&](Index j) { return rule[j].place; });
-  const Eigen::ArrayXd weights = Eigen::ArrayXd::NullaryExpr(nodes, [&](Index j) { return rule[j].weight; });
+  const Eigen::ArrayXd places =
+      Eigen::ArrayXd::NullaryExpr(nodes, [&](Index j) { return rule[j].place; });
+  const Eigen::ArrayXd weights =
+      Eigen::ArrayXd::NullaryExpr(nodes, [&](Index j) { return rule[j].weight; });
 
   const Values& size = inputs[0];
   Values result = Values::Constant(size.rows(), size.cols(), is_slope ? 0 : kernels::log_zero);
@@ -54,7 +56,8 @@ Values integral_values(Expr node, std::span<const Values> inputs, int refinement
     arguments.emplace_back(places.transpose().replicate(count, 1).reshaped());
     for (const Values& input : inputs.subspan(1)) {
       const Eigen::Map<const Eigen::ArrayXd> all(input.data(), input.size());
-      arguments.push_back(input.size() == 1 ? input : Values(all(cells).eval().replicate(nodes, 1)));
+      arguments.push_back(input.size() == 1 ? input
+                                            : Values(all(cells).eval().replicate(nodes, 1)));
     }
     std::vector<Values> at = evaluate_bodies(bodies, std::move(arguments), refinement);
     for (Values& values : at) values.resize(count, nodes);

@@ -49,6 +49,8 @@ class Interpreter {
   /// One for a set of draws, which leaves the nodes that do not vary to this one.
   Interpreter for_draws(int refinement = 1);
 
+  int refinement() const { return refinement_; }
+
   /// Gives a leaf its values. Nodes already computed keep theirs, until `forget`.
   void set(Expr leaf, Values values) { known_[leaf.id] = std::move(values); }
   void forget();

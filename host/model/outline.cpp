@@ -64,11 +64,15 @@ Outline frame_of(Law law, std::span<const Expr> a) {
   const Expr zero = a[0].constant(0);
   const Expr one = a[0].constant(1);
   const auto flat = [](Ruler ruler, Expr low, Expr high) -> Outline {
-    return {ruler, 0.5 * (low + high), high - low, {},
-            [=](Expr) { return Interval::everything(*low.graph); }};
+    return {ruler, 0.5 * (low + high), high - low, {}, [=](Expr) {
+              return Interval::everything(*low.graph);
+            }};
   };
   const auto of_gamma = [&](Expr shape, Expr peak, double power) -> Outline {
-    return {logarithmic, peak, 1 / std::abs(power) / sqrt(shape + 1), {},
+    return {logarithmic,
+            peak,
+            1 / std::abs(power) / sqrt(shape + 1),
+            {},
             gamma_reach(shape, peak, power)};
   };
   switch (law) {
@@ -84,7 +88,10 @@ Outline frame_of(Law law, std::span<const Expr> a) {
     case Law::gamma: return of_gamma(a[0], log(a[0] / a[1]), 1);
     case Law::inverse_gamma: return of_gamma(a[0], log(a[1] / a[0]), -1);
     case Law::beta:
-      return {{Ruler::Kind::logit}, log(a[0] / a[1]), sqrt(1 / (a[0] + 1) + 1 / (a[1] + 1)), {},
+      return {{Ruler::Kind::logit},
+              log(a[0] / a[1]),
+              sqrt(1 / (a[0] + 1) + 1 / (a[1] + 1)),
+              {},
               beta_reach(a[0], a[1])};
     case Law::uniform: return flat(linear, a[0], a[1]);
     case Law::log_uniform: return flat(logarithmic, log(a[0]), log(a[1]));
@@ -143,7 +150,8 @@ Expr Ruler::coordinate(Expr value) const {
 Outline outline_of(const Family& family, std::span<const Expr> arguments) {
   Outline outline = frame_of(family.law, arguments);
   const Ruler ruler = outline.ruler;
-  outline.log_density = [&family, ruler, a = std::vector(arguments.begin(), arguments.end())](Expr u) {
+  outline.log_density = [&family, ruler,
+                         a = std::vector(arguments.begin(), arguments.end())](Expr u) {
     if (ruler.kind == Ruler::Kind::logit) {
       return lgamma(a[0] + a[1]) - lgamma(a[0]) - lgamma(a[1]) + a[0] * minimum(u, 0) -
              a[1] * maximum(u, 0) - (a[0] + a[1]) * log(1 + exp(-fabs(u)));

@@ -29,7 +29,8 @@ ErrorBars error_bars(const Effect& effect) {
   return {side(minus), side(plus), present};
 }
 
-/// A stretch on which a density is e^height times a normal density, or times e^(slope (t - origin)).
+/// A stretch on which a density is e^height times a normal density, or times e^(slope (t -
+/// origin)).
 struct Stretch {
   Interval range;
   Expr height;
@@ -107,13 +108,15 @@ Interval values_seen(const Part& part, const Sieve& sieve) {
   std::vector<Expr> read = part.arguments;
   read.insert(read.end(), {sieve.range.low, sieve.range.high, sieve.chance()(new_variable(graph))});
   if (part.errors && &sieve == &part.of_measured) read.push_back(part.errors->present);
-  if (observed->domain == whole || std::ranges::any_of(read, [](Expr x) { return x->domain != whole; }))
+  if (observed->domain == whole ||
+      std::ranges::any_of(read, [](Expr x) { return x->domain != whole; }))
     return {observed, observed};
   return {graph.make(Op::column_min, {observed}), graph.make(Op::column_max, {observed})};
 }
 
 Expr log_true_survival(const Part& part) {
-  if (part.of_true.selections.empty()) return log_mass(*part.family, part.arguments, part.of_true.range);
+  if (part.of_true.selections.empty())
+    return log_mass(*part.family, part.arguments, part.of_true.range);
   const Population all = population_of(part);
   return log_selected_mass(all.outline, all.outline.log_density, all.range, all.chance,
                            values_seen(part, part.of_true));
@@ -140,7 +143,8 @@ Expr log_measured_mass(const Part& part) {
   const Expr peak = detach(reduce(Op::maximum, levels));
   for (std::size_t i = 0; i < levels.size(); ++i) levels[i] = signs[i] * exp(levels[i] - peak);
   const Expr total = reduce(Op::add, levels);
-  return where(less(0, total) * less(range.low, range.high), peak + log(total), total.constant(kernels::log_zero));
+  return where(less(0, total) * less(range.low, range.high), peak + log(total),
+               total.constant(kernels::log_zero));
 }
 
 /// Roughly that of the measured values, in their own units.
@@ -159,8 +163,11 @@ Outline blurred_outline(const Part& part) {
     return Interval{minimum(truth.range.clamp(own.ruler.value(bulk.low)) - blur, peak - normal),
                     maximum(truth.range.clamp(own.ruler.value(bulk.high)) + blur, peak + normal)};
   };
-  return {{Ruler::Kind::linear}, peak, width,
-          [=](Expr x) { return -0.5 * square((x - peak) / width); }, reach};
+  return {{Ruler::Kind::linear},
+          peak,
+          width,
+          [=](Expr x) { return -0.5 * square((x - peak) / width); },
+          reach};
 }
 
 /// A cell may hold a row's weight at zero, and the logarithm's slope there must not reach the sums.
@@ -264,8 +271,8 @@ Parts parts_of(const Distribution& distribution) {
   const auto sieves = [](const Effect& effect) { return effect.kind != Effect::Kind::measured; };
   if (std::ranges::any_of(distribution.effects, sieves)) {
     const Expr total = log_total_survival(result.parts);
-    result.log_normaliser = where(less(kernels::log_zero / 2, total), -total,
-                                  total.constant(-KILOCHAIN_INFINITY));
+    result.log_normaliser =
+        where(less(kernels::log_zero / 2, total), -total, total.constant(-KILOCHAIN_INFINITY));
   }
   return result;
 }

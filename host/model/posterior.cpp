@@ -198,10 +198,11 @@ class PosteriorBuilder {
     const Distribution distribution = in_coordinates(observation.distribution);
     const Family* family = distribution.family;
     const Expr x = observation.value;
-    const bool checked =
-        family != nullptr && !distribution.is_surveyed() && !lies_in(family->support, x, distribution.arguments)->varies;
+    const bool checked = family != nullptr && !distribution.is_surveyed() &&
+                         !lies_in(family->support, x, distribution.arguments)->varies;
     result_.pointwise.push_back(log_density(distribution, x, checked));
-    likelihood_terms_.push_back(sum_over(observation.domain(), observation.weighted(result_.pointwise.back())));
+    likelihood_terms_.push_back(
+        sum_over(observation.domain(), observation.weighted(result_.pointwise.back())));
     if (&observation == model_.reported_mixture()) {
       result_.shares = component_shares(distribution, x);
       for (Expr& share : result_.shares) share = graph_.make(Op::gather, {share});

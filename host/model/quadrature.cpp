@@ -93,7 +93,8 @@ class Blur {
     const Expr least = log_scale ? maximum(height, *log_scale - log(outline_.width)) : height;
     const Expr drop = maximum(blur_drop + outline_.log_density(outline_.peak) - least, 0);
     const Expr sds = sqrt(2 * drop);
-    const Interval of_error = ruler_.coordinates({x_ - sds * errors_.minus, x_ + sds * errors_.plus});
+    const Interval of_error =
+        ruler_.coordinates({x_ - sds * errors_.minus, x_ + sds * errors_.plus});
     const Interval window = window_in(outline_.reach(drop).within(of_error), range_);
     return population_.is_normal && !population_.chance ? two_panels(window, best)
                                                         : four_panels(window);
@@ -106,7 +107,8 @@ class Blur {
   Expr moved_inside(double sds) const {
     if (ruler_.kind == Ruler::Kind::linear) return x_;
     if (ruler_.kind == Ruler::Kind::logarithmic) return maximum(x_, sds * errors_.plus);
-    return Interval{minimum(sds * errors_.plus, 0.5), maximum(1 - sds * errors_.minus, 0.5)}.clamp(x_);
+    return Interval{minimum(sds * errors_.plus, 0.5), maximum(1 - sds * errors_.minus, 0.5)}.clamp(
+        x_);
   }
 
   Expr per_error(Expr above) const { return where(above, 1 / errors_.plus, 1 / errors_.minus); }
@@ -119,12 +121,11 @@ class Blur {
   /// The best of the two factors' peaks and of a Gauss-Newton step between them, with its height.
   std::pair<Expr, Expr> best_guess() const {
     const Expr peak = outline_.peak;
-    const Expr pull = square(outline_.width * ruler_.stretch(near_x_) * per_error(less(at_x_, peak)));
+    const Expr pull =
+        square(outline_.width * ruler_.stretch(near_x_) * per_error(less(at_x_, peak)));
     Expr best = range_.clamp(near_x_ + (peak - near_x_) / (1 + pull));
     Expr height = height_at(best);
-    std::vector<Expr> rivals{range_.clamp(peak)};
-    if (!population_.is_normal) rivals.push_back(range_.clamp(near_x_));
-    for (const Expr rival : rivals) {
+    for (const Expr rival : {range_.clamp(peak), range_.clamp(near_x_)}) {
       const Expr worse = less_equal(height_at(rival), height);
       best = where(worse, best, rival);
       height = where(worse, height, height_at(rival));
@@ -137,9 +138,10 @@ class Blur {
     const Expr above = less(at_x_, 0.5 * (low + high));
     const Expr slope = std::sqrt(0.5) * per_error(above);
     const Expr spread = errors_.minus + errors_.plus;
-    const Expr scale = kernel_ == Kernel::density
-                           ? std::log(std::sqrt(2 / std::numbers::pi)) - log(spread)
-                           : where(above, log(2 * errors_.plus / spread), log(2 * errors_.minus / spread));
+    const Expr scale =
+        kernel_ == Kernel::density
+            ? std::log(std::sqrt(2 / std::numbers::pi)) - log(spread)
+            : where(above, log(2 * errors_.plus / spread), log(2 * errors_.minus / spread));
     const auto integrand = [&](Expr u) -> Integrand {
       const Expr value = ruler_.value(u);
       const Expr z = (value - x_) * slope;
@@ -164,14 +166,14 @@ class Blur {
   /// The integrand may have a peak for each factor, of very different widths, with tails between.
   std::vector<Crossing> four_panels(const Interval& window) const {
     const bool linear = ruler_.kind == Ruler::Kind::linear;
-    // The tail's sides count with opposite signs, so its panels part exactly at x, and move with it.
-    const Expr kink =
-        kernel_ == Kernel::tail
-            ? where(less(fabs(at_x_), KILOCHAIN_INFINITY), at_x_, detach(near_x_))
-            : detach(where(equal(x_, moved_inside(0.05)), at_x_, near_x_));
+    // The tail's sides count with opposite signs, so its panels part exactly at x, and move with
+    // it.
+    const Expr kink = kernel_ == Kernel::tail
+                          ? where(less(fabs(at_x_), KILOCHAIN_INFINITY), at_x_, detach(near_x_))
+                          : detach(where(equal(x_, moved_inside(0.05)), at_x_, near_x_));
     const Expr peak = window.clamp(detach(outline_.peak));
     const Expr edge = window.clamp(kink);
-    Expr blur = minimum(errors_.minus, errors_.plus) / ruler_.stretch(near_x_);
+    Expr blur = 0.5 * (errors_.minus + errors_.plus) / ruler_.stretch(near_x_);
     if (!linear) blur = minimum(blur, 1);
     const auto grading_at = [&](Expr u) -> Grading {
       const Expr width = minimum(outline_.width + fabs(u - outline_.peak), blur + fabs(u - kink));
@@ -233,9 +235,9 @@ Expr log_selected_mass(const Outline& outline, const std::function<Expr(Expr u)>
   const Grading grading = grading_in(outline, top, loss_at(top));
   std::vector<Expr> terms;
   for (std::size_t i = 0; i + 1 < cuts.size(); ++i) {
-    terms.push_back(graded_panel(
-        grading, cuts[i], cuts[i + 1], selection_nodes, less(ends.low, ends.high),
-        [&](Expr u) { return Integrand{log_density(u), chance(ruler.value(u))}; }));
+    terms.push_back(
+        graded_panel(grading, cuts[i], cuts[i + 1], selection_nodes, less(ends.low, ends.high),
+                     [&](Expr u) { return Integrand{log_density(u), chance(ruler.value(u))}; }));
   }
   return log_sum(terms);
 }

@@ -1,6 +1,6 @@
-// Quadrature rules that follow the integrand. Each finds, without a branch or an iteration, a window
-// outside which the integrand is negligible, and cuts it into Gauss-Legendre panels at its features.
-// The gradient holds the panels still, but for ends that are the distribution's own.
+// Quadrature rules that follow the integrand. Each finds, without a branch or an iteration, a
+// window outside which the integrand is negligible, and cuts it into Gauss-Legendre panels at its
+// features. The gradient holds the panels still, but for ends that are the distribution's own.
 #pragma once
 
 #include <functional>

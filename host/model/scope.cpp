@@ -136,10 +136,10 @@ std::size_t Scope::grouping_column(const Expression& name) const {
   if (name.quoted || name.text != "row") return column(name);
   const auto own = std::ranges::find(table_.columns(), "row", &Column::name);
   if (own != table_.columns().end() && split_rows(*own).size() < table_.row_count()) {
-    throw model_.error(name.span,
-                       fmt::format("{} has a column 'row' whose values repeat; write `row` in "
-                                   "backticks to group by it, or rename it to get a value for each row",
-                                   table_.name()));
+    throw model_.error(
+        name.span, fmt::format("{} has a column 'row' whose values repeat; write `row` in "
+                               "backticks to group by it, or rename it to get a value for each row",
+                               table_.name()));
   }
   return each_row;
 }
@@ -183,8 +183,8 @@ Value Scope::indexed(const Expression& expression) {
     throw model_.error(expression.span, fmt::format("'{}' is not a vector", name));
   }
   const std::size_t own_column = model_.grouping_columns[domain - first_grouping];
-  const bool is_own = own_column == each_row ? inside.text == "row"
-                                             : table_.find_column(inside.text) == own_column;
+  const bool is_own =
+      own_column == each_row ? inside.text == "row" : table_.find_column(inside.text) == own_column;
   if (inside.kind == Kind::name && is_own) return base;
   return {{one_group(base.items[0], inside)}};
 }

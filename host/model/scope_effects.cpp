@@ -45,9 +45,8 @@ std::vector<Distribution> Scope::with_effect(const syntax::Expression& call) {
   const std::vector<Distribution> inner = distributions(call.operands[0]);
   std::vector<Value> operands{{std::vector(inner.size(), graph_.literal(0))}};
   for (std::size_t i = 1; i < call.operands.size(); ++i) {
-    operands.push_back(truncates
-                           ? bound(call.operands[i], (i == 1 ? -1 : 1) * KILOCHAIN_INFINITY)
-                           : value(call.operands[i]));
+    operands.push_back(truncates ? bound(call.operands[i], (i == 1 ? -1 : 1) * KILOCHAIN_INFINITY)
+                                 : value(call.operands[i]));
   }
   graph_.set_span(call.span);
   std::vector<Distribution> result;

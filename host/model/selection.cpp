@@ -57,17 +57,20 @@ Selection selection_of(const Specification& model, const Table& table,
                        std::vector<std::size_t> rows) {
   Selection selection{&table, std::move(rows)};
   for (const std::size_t column : model.grouping_columns) {
-    selection.groupings.push_back(column == each_row ? single_rows(table, selection.rows) : group_rows(table.columns()[column], selection.rows));
+    selection.groupings.push_back(column == each_row
+                                      ? single_rows(table, selection.rows)
+                                      : group_rows(table.columns()[column], selection.rows));
   }
   for (const GroupLabel& label : model.labels) {
     const std::vector<std::string>& labels =
         selection.groupings[label.domain - first_grouping].labels;
     const auto found = std::ranges::find(labels, label.text);
     if (found == labels.end()) {
-      throw model.error(label.span, fmt::format("this has one value for each '{}', and no used row "
-                                                "has '{}' there{}",
-                                                model.grouping_name(label.domain, table), label.text,
-                                                syntax::suggestion(label.text, labels)));
+      throw model.error(label.span,
+                        fmt::format("this has one value for each '{}', and no used row "
+                                    "has '{}' there{}",
+                                    model.grouping_name(label.domain, table), label.text,
+                                    syntax::suggestion(label.text, labels)));
     }
     selection.labelled_groups.push_back(static_cast<int>(found - labels.begin()));
   }
@@ -119,7 +122,8 @@ SelectedRows select_rows(const Specification& model, const Table& table, const R
   }
   if (unusable.any()) result.selection = selection_of(model, table, std::move(used));
   if (weight) {
-    const Values weights = Interpreter(result.selection)(*weight, 1, result.selection.size(per_row));
+    const Values weights =
+        Interpreter(result.selection)(*weight, 1, result.selection.size(per_row));
     result.selection.weights.assign(weights.data(), weights.data() + weights.size());
   }
   if (choice.prefix) result.selection = result.selection.prefix(*choice.prefix);

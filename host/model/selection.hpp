@@ -15,7 +15,8 @@ struct SelectedRows {
   std::vector<BlankColumn> blanks;
 };
 
-/// Skips the rows in which a needed cell is blank, or whose weight is zero. Throws InputError if none is left.
+/// Skips the rows in which a needed cell is blank, or whose weight is zero. Throws InputError if
+/// none is left.
 SelectedRows select_rows(const Specification& model, const Table& table,
                          const RowChoice& choice = {});
 

@@ -9,7 +9,8 @@
 
 namespace kilochain::model {
 
-/// Making one adds to the graph; threads may then share it. A row that is a limit gets a true value.
+/// Making one adds to the graph; threads may then share it. A row that is a limit gets a true
+/// value.
 class Simulator {
  public:
   explicit Simulator(const Distribution& distribution) : root_(plan(distribution)) {}

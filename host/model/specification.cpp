@@ -196,9 +196,9 @@ class StatementReader {
             "parameter; move the parameter to the right of '~' (a column that shares "
             "a parameter's name goes in backticks)");
       }
-      model_.observations.push_back({observed.items[i],
-                                     distributions[distributions.size() == 1 ? 0 : i],
-                                     statement.span, observed_name(statement.left, observed, i), weight});
+      model_.observations.push_back(
+          {observed.items[i], distributions[distributions.size() == 1 ? 0 : i], statement.span,
+           observed_name(statement.left, observed, i), weight});
     }
   }
 
@@ -215,7 +215,8 @@ std::vector<Expr> Distribution::expressions() const {
     const auto inner = component.expressions();
     all.insert(all.end(), inner.begin(), inner.end());
   }
-  for (const Effect& effect : effects) all.insert(all.end(), effect.arguments.begin(), effect.arguments.end());
+  for (const Effect& effect : effects)
+    all.insert(all.end(), effect.arguments.begin(), effect.arguments.end());
   if (limit) all.push_back(*limit);
   return all;
 }
@@ -246,8 +247,10 @@ bool Distribution::is_surveyed() const {
 
 Domain Observation::domain() const {
   const auto is_whole = [](Expr x) { return x->domain == whole; };
-  return is_whole(value) && is_whole(weight.value_or(value)) && std::ranges::all_of(distribution.expressions(), is_whole) ? whole
-                                                                                      : per_row;
+  return is_whole(value) && is_whole(weight.value_or(value)) &&
+                 std::ranges::all_of(distribution.expressions(), is_whole)
+             ? whole
+             : per_row;
 }
 
 const Observation* Specification::reported_mixture() const {
@@ -262,7 +265,8 @@ std::optional<Expr> Specification::row_weight() const {
   for (const Observation& observation : observations) {
     if (observation.domain() == per_row) weights.push_back(observation.weight);
   }
-  const bool shared = !weights.empty() && std::ranges::count(weights, weights[0]) == std::ssize(weights);
+  const bool shared =
+      !weights.empty() && std::ranges::count(weights, weights[0]) == std::ssize(weights);
   return shared ? weights[0] : std::nullopt;
 }
 

@@ -34,7 +34,7 @@ struct Distribution {
   std::vector<Expr> weights{};
   std::vector<Distribution> components{};
   syntax::Span span{};
-  bool circular = false;  ///< angle(): a uniform whose ends meet
+  bool circular = false;          ///< angle(): a uniform whose ends meet
   std::vector<Effect> effects{};  ///< in the order in which they happen
   /// 1 where the value is an upper limit, and -1 for a lower one. Only the outermost has it.
   std::optional<Expr> limit{};
@@ -64,7 +64,7 @@ struct Observation {
   Expr value;
   Distribution distribution;
   syntax::Span span;
-  std::string name;  ///< see Observed::name
+  std::string name;              ///< see Observed::name
   std::optional<Expr> weight{};  ///< how many times each row counts
 
   Expr weighted(Expr log_density) const {

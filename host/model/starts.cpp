@@ -31,7 +31,8 @@ Values draw_simplex(std::span<const Unknown> elements, Interpreter& known, Index
   return gammas.colwise() / gammas.rowwise().sum();
 }
 
-void collect_bumps(const Distribution& distribution, Expr observed, Expr copies, std::vector<Bump>& bumps) {
+void collect_bumps(const Distribution& distribution, Expr observed, Expr copies,
+                   std::vector<Bump>& bumps) {
   if (distribution.limit) copies = copies * equal(*distribution.limit, 0);
   for (const Effect& effect : distribution.effects) {
     if (effect.kind != Effect::Kind::measured) continue;
@@ -43,8 +44,11 @@ void collect_bumps(const Distribution& distribution, Expr observed, Expr copies,
   const Family* family = distribution.family;
   if (family == nullptr || family->location < 0) return;
   const Bump bump{family->of_logarithm ? log(observed) : observed,
-                  distribution.arguments[family->location], distribution.arguments[family->scale],
-                  observed, distribution.span, copies};
+                  distribution.arguments[family->location],
+                  distribution.arguments[family->scale],
+                  observed,
+                  distribution.span,
+                  copies};
   if (bump.location->domain == whole && bump.scale->domain == whole) bumps.push_back(bump);
 }
 
@@ -83,7 +87,8 @@ ParameterValues draw_from_prior(const Specification& model, const Selection& sel
 std::vector<Bump> bumps_of(const Specification& model) {
   std::vector<Bump> bumps;
   for (const Observation& observation : model.observations) {
-    collect_bumps(observation.distribution, observation.value, observation.weight.value_or(model.graph->literal(1)), bumps);
+    collect_bumps(observation.distribution, observation.value,
+                  observation.weight.value_or(model.graph->literal(1)), bumps);
   }
   return bumps;
 }

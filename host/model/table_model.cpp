@@ -96,8 +96,8 @@ CoordinateRange TableModel::range_of(int unknown) const {
           selection().size(model_.unknowns[unknown].value->domain)};
 }
 
-Interpreter TableModel::at(const Points& points) {
-  Interpreter interpreter = constants_.for_draws();
+Interpreter TableModel::at(const Points& points, int refinement) {
+  Interpreter interpreter = constants_.for_draws(refinement);
   for (int i = 0; i < std::ssize(posterior_.coordinates); ++i) {
     const auto [first, size] = range_of(i);
     interpreter.set(posterior_.coordinates[i].leaf, points.middleCols(first, size));

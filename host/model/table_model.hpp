@@ -55,7 +55,7 @@ class TableModel final : public Model {
   const std::vector<Exchange>& orbit_exchanges() const { return orbit_exchanges_; }
   Interpreter& constants() { return constants_; }
 
-  Interpreter at(const Points& points);
+  Interpreter at(const Points& points, int refinement = 1);
   Interpreter at(const ParameterValues& values) {
     return with_parameters(model_, constants_, values);
   }

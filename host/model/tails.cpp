@@ -33,9 +33,7 @@ Expr count_tail(Law law, std::span<const Expr> a, Expr k, Expr upper) {
 /// For an x inside the support.
 Expr tail_inside(Law law, std::span<const Expr> a, Expr x, Expr upper) {
   constexpr double ln2 = std::numbers::ln2;
-  const auto mirrored = [&](Expr value) {
-    return (value - a[0]) * (1 / a[1]) * (1 - 2 * upper);
-  };
+  const auto mirrored = [&](Expr value) { return (value - a[0]) * (1 / a[1]) * (1 - 2 * upper); };
   const auto of_hazard = [&](Expr h) { return where(upper, -h, log(-expm1(-h))); };
   const auto flat = [&](Expr value, Expr low, Expr high) {
     return log(where(upper, high - value, value - low)) - log(high - low);

@@ -47,7 +47,7 @@ Values TiledNodes::slice(const Input& input, const Tile& tile) const {
 std::vector<Values> TiledNodes::operator()(const Tile& tile) const {
   Selection part{selection_.table};
   for (const int row : tile.rows) part.rows.push_back(selection_.rows[row]);
-  Interpreter interpreter(part);
+  Interpreter interpreter(part, shared_.refinement());
   interpreter.set(probe_, Values::Constant(1, 1, tile.probe));
   for (const Input& input : inputs_) interpreter.set(input.node, slice(input, tile));
   std::vector<Values> values;

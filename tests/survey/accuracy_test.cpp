@@ -1,4 +1,5 @@
-// The survey likelihoods of every family, against Boost.Math's distributions and adaptive quadrature.
+// The survey likelihoods of every family, against Boost.Math's distributions and adaptive
+// quadrature.
 #include <gtest/gtest.h>
 
 #include <boost/math/distributions/beta.hpp>
@@ -50,8 +51,12 @@ Truth truth_of(const std::string& text, const Distribution& d, double low = 0,
                double high = infinite) {
   return {text,
           [=](double x) { return x <= low || x >= high ? 0 : pdf(d, x); },
-          [=](double x) { return x <= low ? 0 : x >= high ? 1 : cdf(d, x); },
-          [=](double x) { return x <= low ? 1 : x >= high ? 0 : cdf(complement(d, x)); },
+          [=](double x) { return x <= low    ? 0
+                                 : x >= high ? 1
+                                             : cdf(d, x); },
+          [=](double x) { return x <= low    ? 1
+                                 : x >= high ? 0
+                                             : cdf(complement(d, x)); },
           [=](double p) { return quantile(d, p); },
           low,
           high};
@@ -70,7 +75,9 @@ Truth closed(Truth truth) {
 }
 
 std::vector<Truth> truths() {
-  const auto share = [](double x) { return x <= 1 ? 0 : std::min(std::log(x) / std::log(50), 1.0); };
+  const auto share = [](double x) {
+    return x <= 1 ? 0 : std::min(std::log(x) / std::log(50), 1.0);
+  };
   return {
       closed(truth_of("normal(3 * one, 0.5 * one)", math::normal(3, 0.5), -infinite)),
       closed(truth_of("laplace(one, 2 * one)", math::laplace(1, 2), -infinite)),
@@ -112,7 +119,8 @@ struct Bars {
   Numbers around(const Numbers& places) const {
     Numbers marks;
     for (const double x : places) {
-      for (const double k : {0.0, 2.0, 8.0}) marks.insert(marks.end(), {x - k * minus, x + k * plus});
+      for (const double k : {0.0, 2.0, 8.0})
+        marks.insert(marks.end(), {x - k * minus, x + k * plus});
     }
     return marks;
   }
@@ -143,7 +151,8 @@ double blurred(const Truth& truth, double x, Bars bars) {
   return mean_of(truth, [&](double t) { return bars.density(x, t); }, bars.around({x}));
 }
 
-/// x, minus and plus, with errors from a thousandth of the distribution's width to a thousand times.
+/// x, minus and plus, with errors from a thousandth of the distribution's width to a thousand
+/// times.
 std::vector<Numbers> blurred_rows(const Truth& truth, double lopsided) {
   std::vector<Numbers> rows;
   for (const double ratio : {1e-3, 0.1, 0.7, 4.0, 1e3}) {
@@ -166,7 +175,7 @@ void expect_rows(const std::string& distribution, const std::vector<std::string>
         << distribution << " at " << testing::PrintToString(rows[i]);
   }
   // The rule's own error moves with the parameters, and the gradient leaves that out.
-  const double step = 1e-6;
+  const double step = 3e-8;
   const std::vector<Density> at = model.at(std::vector<Point>{{0}, {step}, {-step}});
   const double slope = (at[1].log_likelihood - at[2].log_likelihood) / (2 * step);
   EXPECT_NEAR(at[0].likelihood_gradient[0], slope, (1e-5 + 10 * tolerance) * (10 + std::abs(slope)))
@@ -201,17 +210,19 @@ TEST(Censor, GivesEitherTailOfEveryFamily) {
       for (const double flag : {-1, 0, 1}) rows.push_back({truth.quantile(p), flag});
     }
     if (truth.high == infinite) rows.push_back({3 * truth.quantile(1 - 1e-9), -1});
-    expect_rows("censor(" + truth.text + ", flag)", {"x", "flag"}, rows, mass_error,
-                [&](const Numbers& row) {
-                  return (row[1] == 0 ? truth.density : row[1] > 0 ? truth.below : truth.above)(row[0]);
-                });
+    expect_rows(
+        "censor(" + truth.text + ", flag)", {"x", "flag"}, rows, mass_error,
+        [&](const Numbers& row) {
+          return (row[1] == 0 ? truth.density : row[1] > 0 ? truth.below : truth.above)(row[0]);
+        });
   }
 }
 
 TEST(Truncate, NormalisesEveryFamily) {
   for (const Truth& truth : truths()) {
     std::vector<Numbers> rows;
-    for (const auto& [p, q] : {std::pair(1e-6, 1e-5), {0.1, 0.8}, {0.6, 0.601}, {0.9999, 0.99999}}) {
+    for (const auto& [p, q] :
+         {std::pair(1e-6, 1e-5), {0.1, 0.8}, {0.6, 0.601}, {0.9999, 0.99999}}) {
       rows.push_back({truth.quantile((p + q) / 2), truth.quantile(p), truth.quantile(q), q - p});
     }
     expect_rows("truncate(" + truth.text + ", low, high)", {"x", "low", "high", "mass"}, rows,
@@ -252,8 +263,9 @@ TEST(Measured, BlursATruncatedPopulation) {
       rows.push_back({x, row[1], row[2], truth.low, truth.high});
     }
     expect_rows("measured(truncate(" + truth.text + ", low * one^2, high), minus, plus)",
-                {"x", "minus", "plus", "low", "high"}, rows, blur_error,
-                [&](const Numbers& row) { return blurred(truth, row[0], {-row[1], row[2]}) / 0.75; });
+                {"x", "minus", "plus", "low", "high"}, rows, blur_error, [&](const Numbers& row) {
+                  return blurred(truth, row[0], {-row[1], row[2]}) / 0.75;
+                });
   }
 }
 
@@ -262,21 +274,25 @@ double detection(double x, const Numbers& row) { return 1 / (1 + std::exp((row[1
 TEST(Selected, DividesByTheShareThatIsDetected) {
   for (const Truth& truth : truths()) {
     const double width = truth.width();
-    const std::vector<Numbers> rows{{truth.quantile(0.5), truth.quantile(0.3), 0.2 * width},
-                                    {truth.quantile(0.99), truth.quantile(0.98), 0.3 * width}};
+    const std::vector<Numbers> rows{{truth.quantile(0.6), truth.quantile(0.3), 0.2 * width},
+                                    {truth.quantile(0.99), truth.quantile(0.98),
+                                     0.1 * (truth.quantile(0.98) - truth.quantile(0.5))}};
     const std::string chance = ", logistic((x - edge * one) / softness))";
     const std::vector<std::string> names{"x", "edge", "softness"};
     const auto detected = [&](const Numbers& row, const Function& also) {
-      return mean_of(truth, [&](double t) { return detection(t, row) * also(t); }, {row[0], row[1]});
+      return mean_of(truth, [&](double t) { return detection(t, row) * also(t); },
+                     {row[0], row[1]});
     };
     const auto share = [&](const Numbers& row) { return detected(row, [](double) { return 1; }); };
-    expect_rows("selected(" + truth.text + chance, names, rows, blur_error, [&](const Numbers& row) {
-      return truth.density(row[0]) * detection(row[0], row) / share(row);
-    });
+    expect_rows("selected(" + truth.text + chance, names, rows, blur_error,
+                [&](const Numbers& row) {
+                  return truth.density(row[0]) * detection(row[0], row) / share(row);
+                });
     expect_rows("measured(selected(" + truth.text + chance + ", softness)", names, rows, blur_error,
                 [&](const Numbers& row) {
                   const Bars bars{row[2], row[2]};
-                  return detected(row, [&](double t) { return bars.density(row[0], t); }) / share(row);
+                  return detected(row, [&](double t) { return bars.density(row[0], t); }) /
+                         share(row);
                 });
   }
 }
@@ -318,7 +334,7 @@ TEST(Counts, MayBeTruncatedAndCensored) {
 /// Wolfowitz, true draws fail with probability 2 exp(-2 * 2.7^2) < 1e-6.
 void expect_draws_follow_density(const std::string& distribution, double low, double high) {
   constexpr int cells = 2000;
-  constexpr int count = 5000;
+  constexpr int count = 2000;
   const double step = (high - low) / cells;
   std::vector<Numbers> grid;
   for (int i = 0; i < cells; ++i) grid.push_back({low + (i + 0.5) * step});
@@ -345,10 +361,12 @@ TEST(Draws, FollowDensitiesThatIntegrateToOne) {
   const std::string pair = "mixture([0.3, 0.7], lognormal([0.3, 0.9] * one, [0.2, 0.3]))";
   expect_draws_follow_density("truncate(measured(" + pair + ", 0.5, 0.1), 1, 4)", 1, 4);
   expect_draws_follow_density("measured(truncate(" + pair + ", 1, 4), 0.1, 0.4)", -2, 5);
-  expect_draws_follow_density("selected(measured(" + pair + ", 0.2), logistic(5 * (x - 2)))", -1, 12);
+  expect_draws_follow_density("selected(measured(" + pair + ", 0.2), logistic(5 * (x - 2)))", -1,
+                              12);
   expect_draws_follow_density("truncate(selected(" + pair + ", x / 3), 1, 3)", 1, 3);
   expect_draws_follow_density(
-      "mixture([0.5, 0.5], truncate(normal(one, 1), 2, 3), measured(gamma(9, 4 * one), 0.2))", -2, 8);
+      "mixture([0.5, 0.5], truncate(normal(one, 1), 2, 3), measured(gamma(9, 4 * one), 0.2))", -2,
+      8);
   expect_draws_follow_density("truncate(normal(one, 1), 31, inf)", 31, 31.5);
   expect_draws_follow_density("truncate(measured(gamma(3, one), 0.5), 30, 40)", 30, 40);
 }

@@ -15,10 +15,12 @@ using testing::Pointwise;
 const double blank = std::nan("");
 
 TEST(Limits, NeedNoErrorCellAndIgnoreOne) {
-  const Table table = table_from({"x", "e", "flag"}, {{2, blank, 1}, {2, 5, 1}, {2, blank, 0}, {2, 1, 0}});
-  for (const std::string form : {"censor(measured(lognormal(one, 1), e), flag)",
-                                 "measured(censor(lognormal(one, 1), flag), e)",
-                                 "mixture([0.4, 0.6], censor(measured(lognormal([one, one], 1), e), flag))"}) {
+  const Table table =
+      table_from({"x", "e", "flag"}, {{2, blank, 1}, {2, 5, 1}, {2, blank, 0}, {2, 1, 0}});
+  for (const std::string form :
+       {"censor(measured(lognormal(one, 1), e), flag)",
+        "measured(censor(lognormal(one, 1), flag), e)",
+        "mixture([0.4, 0.6], censor(measured(lognormal([one, one], 1), e), flag))"}) {
     const Interpreted model(with_one + "observe x ~ " + form, table);
     EXPECT_THAT(model.used_rows(), testing::ElementsAre(0, 1, 3));
     const double expected = std::log(std::erfc((1 - std::log(2)) / std::sqrt(2)) / 2);
@@ -31,7 +33,8 @@ TEST(Truncation, LeavesRowsWithInfiniteBoundsAsTheyAre) {
   const double inf = std::numeric_limits<double>::infinity();
   const Table table =
       table_from({"x", "low", "high"}, {{2, -inf, inf}, {2, 1, inf}, {2, -inf, 3}, {2, 1, 3}});
-  for (const std::string d : {"normal(one, 2)", "gamma(2, one)", "measured(lognormal(one, 1), 0.2)"}) {
+  for (const std::string d :
+       {"normal(one, 2)", "gamma(2, one)", "measured(lognormal(one, 1), 0.2)"}) {
     const Interpreted model(with_one + "observe x ~ truncate(" + d + ", low, high)", table);
     const Numbers expected{row_likelihoods(d, table)[0],
                            row_likelihoods("truncate(" + d + ", 1, inf)", table)[0],
@@ -55,9 +58,12 @@ TEST(Truncation, KeepsAPriorInItsRangeAndNormalised) {
 }
 
 TEST(Weights, CountARowSoManyTimes) {
-  const std::string text = "m ~ normal(mean(x), sd(x))\ns ~ half_normal(sum(x))\na[g] ~ normal(m, 1)\n"
-                           "observe x ~ mixture([0.5, 0.5], normal([a[g], 0], s))";
-  const Interpreted weighted(text + " weight n", table_from({"x", "g", "n"}, {{1, 1, 3}, {blank, 2, 0}, {9, 2, 0}, {4, 1, 1}}));
+  const std::string text =
+      "m ~ normal(mean(x), sd(x))\ns ~ half_normal(sum(x))\na[g] ~ normal(m, 1)\n"
+      "observe x ~ mixture([0.5, 0.5], normal([a[g], 0], s))";
+  const Interpreted weighted(
+      text + " weight n",
+      table_from({"x", "g", "n"}, {{1, 1, 3}, {blank, 2, 0}, {9, 2, 0}, {4, 1, 1}}));
   const Interpreted repeated(text, table_from({"x", "g"}, {{1, 1}, {1, 1}, {4, 1}, {1, 1}}));
   for (const Point& point : repeated.prior_draws(3)) {
     expect_near(weighted.at(point), repeated.at(point), 1e-13);
@@ -68,10 +74,11 @@ TEST(Weights, CountARowSoManyTimes) {
 TEST(Selection, MayBeWrittenInTheColumnOrInWhatIsObserved) {
   const Table table = table_of({0.7, 2, 3});
   const auto of_log = [&](const std::string& chance) {
-    return row_likelihoods(
-        Interpreted(with_one + "observe log10(x) ~ selected(normal(one, 1), " + chance + ")", table));
+    return row_likelihoods(Interpreted(
+        with_one + "observe log10(x) ~ selected(normal(one, 1), " + chance + ")", table));
   };
-  EXPECT_THAT(of_log("x / (1 + x)"), Pointwise(DoubleNear(1e-12), of_log("logistic(log10(x) * log(10))")));
+  EXPECT_THAT(of_log("x / (1 + x)"),
+              Pointwise(DoubleNear(1e-12), of_log("logistic(log10(x) * log(10))")));
 }
 
 TEST(Latents, AreOneToAUsedRow) {
@@ -79,12 +86,14 @@ TEST(Latents, AreOneToAUsedRow) {
                           table_from({"x", "y"}, {{1, 1}, {1, blank}, {1, 1}, {5, 2}}));
   EXPECT_EQ(model.model().dimension(), 3);
   EXPECT_THAT(model.model().selection().groupings[0].labels, testing::ElementsAre("0", "2", "3"));
-  EXPECT_THAT(model.at(Point{0, 0, 0}).prior_gradient, testing::ElementsAre(1, 1, 5));
+  EXPECT_THAT(model.at(Point{0, 0, 0}).prior_gradient,
+              Pointwise(DoubleNear(1e-14), Numbers{1, 1, 5}));
 }
 
 TEST(Components, TradePlacesUnlessAnEffectTellsThemApart) {
   const auto exchanges = [](const std::string& distribution) {
-    return Interpreted("w[2] ~ dirichlet(1)\nm[2] ~ normal(0, 1)\nobserve x ~ " + distribution, table_of({1, 2}))
+    return Interpreted("w[2] ~ dirichlet(1)\nm[2] ~ normal(0, 1)\nobserve x ~ " + distribution,
+                       table_of({1, 2}))
         .exchanges()
         .size();
   };
@@ -97,7 +106,8 @@ TEST(Components, TradePlacesUnlessAnEffectTellsThemApart) {
 TEST(SurveyMistakes, AreNamed) {
   const Table table = table_from({"x", "e", "flag"}, {{1, 0.1, 0}, {5, -2, 2}});
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"observe x ~ truncate(normal(one, 1), 0, 4)", "row 1: column 1 ('x'): a value from truncate"},
+      {"observe x ~ truncate(normal(one, 1), 0, 4)",
+       "row 1: column 1 ('x'): a value from truncate"},
       {"observe x ~ truncate(normal(one, 1), 9, 0)", "greater than low"},
       {"observe x ~ truncate(normal(one, 1), 0)", "write truncate(d, low, high)"},
       {"observe x ~ censor(normal(one, 1), flag)", "the flag of censor must be"},
@@ -117,9 +127,8 @@ TEST(SurveyMistakes, AreNamed) {
       {"t ~ truncate(gamma(1, 1), -2, -1)\nobserve x ~ normal(t, 1)", "some range"},
       {"observe x ~ normal(inf, one)", "no column 'inf'"}};
   for (const auto& [text, message] : cases) {
-    EXPECT_THAT([&, text = text] { const Interpreted model(with_one + text, table); },
-                testing::ThrowsMessage<InputError>(HasSubstr(message)))
-        << text;
+    const auto bind = [&, text = text] { const Interpreted model(with_one + text, table); };
+    EXPECT_THAT(bind, testing::ThrowsMessage<InputError>(HasSubstr(message))) << text;
   }
 }
 

@@ -1,0 +1,123 @@
+#include "host/model/oversights.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/model/parts.hpp"
+
+namespace kilochain::model {
+namespace {
+
+/// A bound written to four digits is still the cut's.
+constexpr double same_bound = 1e-3;
+
+/// The observed expression where its one column has a value.
+double observed_at(TableModel& model, Expr observed, double cell) {
+  return model.constants()(observed.graph->substitute(observed, [&](Expr x) -> std::optional<Expr> {
+    if (x->domain == whole) return x;
+    if (x->op != Op::column && x->op != Op::blank) return std::nullopt;
+    return x.constant(x->op == Op::column ? cell : 0);
+  }))(0);
+}
+
+/// Whether the distribution has values beyond `end` in some row. `side` is -1 for below.
+bool reaches_beyond(TableModel& model, const Distribution& distribution, double end, double side) {
+  return std::ranges::any_of(parts_of(distribution).parts, [&](const Part& part) {
+    const Interval range =
+        part.errors ? part.of_measured.range
+                    : support_of(*part.family, part.arguments).within(part.of_true.range);
+    const Expr own = side < 0 ? range.low : range.high;
+    return !own->varies &&
+           (side * (model.constants()(own) - end) > same_bound * std::abs(end)).any();
+  });
+}
+
+std::optional<std::string> ignored_cut(TableModel& model, const Observation& observation,
+                                       const Cut& cut) {
+  const Distribution& distribution = observation.distribution;
+  if (distribution.has(Effect::Kind::selected)) return std::nullopt;
+  const Table& table = *model.selection().table;
+  const auto warning = [&](const std::string& remedy) {
+    return fmt::format(
+        "The rows were cut on '{}' ({}), but the distribution at {} takes no account of that, "
+        "which "
+        "biases the fit and can invent components. {}",
+        table.columns()[cut.column].name(), table.preparation().where,
+        syntax::place(model.specification().text, observation.span), remedy);
+  };
+  const bool is_bounded = std::isfinite(cut.low) || std::isfinite(cut.high);
+  if (cells_read(observation.value).size() > 1 || !is_bounded) {
+    if (distribution.has(Effect::Kind::truncated) || (cut.is_whole && !is_bounded))
+      return std::nullopt;
+    return warning("Write the cut into it with truncate or selected.");
+  }
+  const Values& cells = model.constants()(
+      observation.value.graph->leaf(Op::column, static_cast<int>(cut.column), per_row));
+  const auto at = [&](double cell) { return observed_at(model, observation.value, cell); };
+  const bool falls = at(cells.minCoeff()) > at(cells.maxCoeff());
+  const auto end = [&](double cell, double side) {
+    return std::isfinite(cell) && std::isfinite(at(cell)) ? at(cell) : side * KILOCHAIN_INFINITY;
+  };
+  const double low = end(falls ? cut.high : cut.low, -1);
+  const double high = end(falls ? cut.low : cut.high, 1);
+  if (!reaches_beyond(model, distribution, low, -1) &&
+      !reaches_beyond(model, distribution, high, 1)) {
+    return std::nullopt;
+  }
+  return warning(fmt::format("Wrap it in truncate(..., {:.10g}, {:.10g}).", low, high));
+}
+
+/// The NASA Exoplanet Archive's flags are 1, -1 and 0 in NAMElim. VizieR's are < and > in l_NAME.
+std::optional<std::string> ignored_limits(TableModel& model, const Observation& observation,
+                                          const Column& observed) {
+  const Table& table = *model.selection().table;
+  if (observation.distribution.limit) return std::nullopt;
+  const std::vector<int> read = leaves_of(model.specification().observed_expressions(), Op::column);
+  for (int index = 0; index < std::ssize(table.columns()); ++index) {
+    const Column& flags = table.columns()[index];
+    const std::string& name = observed.name();
+    const bool is_flag = flags.name() == name + "lim" || flags.name() == name + "_lim" ||
+                         flags.name() == "l_" + name;
+    if (!is_flag || !flags.is_loaded() || std::ranges::count(read, index) > 0) continue;
+    std::size_t limits = 0;
+    std::size_t used = 0;
+    for (std::size_t row = 0; row < table.row_count(); ++row) {
+      if (flags.is_blank(row) || flags.numbers()[row] == 0 || observed.is_blank(row)) continue;
+      ++limits;
+      used += std::ranges::binary_search(model.selection().rows, row) ? 1 : 0;
+    }
+    if (limits == 0) continue;
+    return fmt::format(
+        "The column '{0}' marks {1} of the values of '{2}' as limits, and the model ignores it: "
+        "{3} "
+        "fitted as measurements, {4} skipped. Wrap the distribution at {5} in censor(..., {6}){7}.",
+        flags.name(), limits, name, used, limits - used,
+        syntax::place(model.specification().text, observation.span),
+        flags.is_text() ? "flag" : flags.name(),
+        flags.is_text() ? ", where the flag is 1 for '<', -1 for '>' and otherwise 0" : "");
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::vector<std::string> find_oversights(TableModel& model) {
+  const Table& table = *model.selection().table;
+  std::vector<std::string> warnings;
+  for (const Observation& observation : model.specification().observations) {
+    for (const int column : cells_read(observation.value)) {
+      if (const auto warning = ignored_limits(model, observation, table.columns()[column])) {
+        warnings.push_back(*warning);
+      }
+      const auto cut =
+          std::ranges::find(table.cuts(), static_cast<std::size_t>(column), &Cut::column);
+      if (cut == table.cuts().end()) continue;
+      if (const auto warning = ignored_cut(model, observation, *cut)) warnings.push_back(*warning);
+    }
+  }
+  return warnings;
+}
+
+}  // namespace kilochain::model
