@@ -24,13 +24,6 @@ struct Line {
   }
 };
 
-std::vector<std::string> cells_of(std::string_view line, char delimiter) {
-  RecordReader reader(line, delimiter);
-  const Record* record = reader.next();
-  return record ? std::vector<std::string>(record->cells.begin(), record->cells.end())
-                : std::vector<std::string>();
-}
-
 /// Older files pad a header's cells with dashes.
 std::vector<std::string> between_bars(std::string_view line, const std::vector<std::size_t>& bars,
                                       bool may_be_padded) {
@@ -62,7 +55,7 @@ Layout ecsv_layout(const std::string& file, std::string_view text) {
     }
     if (line.text.empty() || line.text.starts_with('#')) continue;
     return {.delimiter = delimiter,
-            .names = cells_of(line.text, delimiter),
+            .names = cells_at(line.text, delimiter),
             .first_row = line.next,
             .model_line = line.start.line,
             .is_declared = true};
@@ -116,11 +109,11 @@ std::vector<VizierTable> vizier_tables(std::string_view text) {
       if (!tables.empty()) tables.back().end = names.start.offset;
       tables.push_back({std::string(title),
                         {.delimiter = delimiter,
-                         .names = cells_of(names.text, delimiter),
+                         .names = cells_at(names.text, delimiter),
                          .first_row = line.next,
                          .model_line = names.start.line,
                          .is_declared = true,
-                         .units = cells_of(units.text, delimiter)},
+                         .units = cells_at(units.text, delimiter)},
                         text.size()});
     }
   }

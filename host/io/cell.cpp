@@ -32,7 +32,7 @@ Cell read_plain(std::string_view text) {
   // An overflow, such as the identifier 12e4567, ends in a digit.
   if (!std::isfinite(value)) return is_digit(text.back()) ? text_cell : blank_cell;
   if (could_group_thousands(text, mark)) return {value, Cell::Kind::ambiguous, Decimal};
-  const bool has_mark = std::find(text.begin(), text.end(), mark) != text.end();
+  const bool has_mark = std::any_of(begin, end, [](char c) { return c == mark; });
   return {value, Cell::Kind::number, has_mark ? Decimal : Mark::none};
 }
 
@@ -67,7 +67,7 @@ Cell read_grouped(std::string_view text) {
 }
 
 /// Numbers as people and spreadsheets write them.
-Cell read_formatted(std::string_view text) {
+[[gnu::noinline]] Cell read_formatted(std::string_view text) {
   double sign = 1;
   for (const std::string_view prefix : {"+", "-", "\u2212"}) {
     if (!text.starts_with(prefix)) continue;
@@ -104,6 +104,24 @@ Cell read_cell(std::string_view text, Mark likely) {
   if (text == "True" || text == "true" || text == "TRUE") return {1, Cell::Kind::truth};
   if (text == "False" || text == "false" || text == "FALSE") return {0, Cell::Kind::truth};
   return is_blank_word(text) ? blank_cell : text_cell;
+}
+
+[[gnu::noinline]] std::string_view trim_slowly(std::string_view text) {
+  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
+  while (!text.empty()) {
+    if (is_space(text.front())) {
+      text.remove_prefix(1);
+    } else if (is_space(text.back())) {
+      text.remove_suffix(1);
+    } else if (text.starts_with("\u00A0")) {
+      text.remove_prefix(2);
+    } else if (text.ends_with("\u00A0")) {
+      text.remove_suffix(2);
+    } else {
+      break;
+    }
+  }
+  return text;
 }
 
 std::string lower_case(std::string_view text) {

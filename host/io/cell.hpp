@@ -30,24 +30,13 @@ struct Cell {
 /// `text` must be trimmed. `likely` is the decimal mark to try first; it changes only the speed.
 Cell read_cell(std::string_view text, Mark likely = Mark::point);
 
+std::string_view trim_slowly(std::string_view text);
+
 /// Drops spaces, no-break spaces, tabs and line ends from both ends.
 inline std::string_view trim(std::string_view text) {
-  const auto is_space = [](char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; };
-  const auto is_visible = [](unsigned char c) { return c > ' ' && c < 0x80; };
-  while (!text.empty() && !(is_visible(text.front()) && is_visible(text.back()))) {
-    if (is_space(text.front())) {
-      text.remove_prefix(1);
-    } else if (is_space(text.back())) {
-      text.remove_suffix(1);
-    } else if (text.starts_with("\u00A0")) {
-      text.remove_prefix(2);
-    } else if (text.ends_with("\u00A0")) {
-      text.remove_suffix(2);
-    } else {
-      break;
-    }
-  }
-  return text;
+  const auto is_visible = [](char c) { return static_cast<signed char>(c) > ' '; };
+  const bool is_trim = text.empty() || (is_visible(text.front()) && is_visible(text.back()));
+  return is_trim ? text : trim_slowly(text);
 }
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }

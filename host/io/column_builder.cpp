@@ -11,7 +11,7 @@ namespace kilochain::io {
 namespace {
 
 /// The digits of an integer, however it is signed, padded or grouped; empty if it is not one.
-std::string exact_integer(std::string_view text, const Cell& cell) {
+[[gnu::noinline]] std::string exact_integer(std::string_view text, const Cell& cell) {
   if (text.find_first_of("eE") != std::string_view::npos) return {};
   if (cell.decimal != Mark::none) {
     const std::size_t mark = text.find(cell.decimal == Mark::point ? '.' : ',');

@@ -1,6 +1,10 @@
 // Finds the bytes that can end a cell, 64 at a time.
 #pragma once
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -37,27 +41,35 @@ class Marks {
   static constexpr std::size_t width = 64;
   using Bytes [[gnu::vector_size(16)]] = signed char;
 
-  /// One bit for each lane. The product gathers the lowest bit of eight bytes in its top byte.
+  /// One bit for each lane of a comparison.
   static std::uint64_t bits_of(Bytes lanes) {
+#ifdef __SSE2__
+    return static_cast<std::uint64_t>(_mm_movemask_epi8(std::bit_cast<__m128i>(lanes)));
+#else
+    // The product gathers the lowest bit of eight bytes in its top byte.
     const auto halves = std::bit_cast<std::array<std::uint64_t, 2>>(lanes & 1);
     constexpr std::uint64_t gather = 0x0102040810204080;
     return (halves[0] * gather >> 56) | (halves[1] * gather >> 56 << 8);
+#endif
   }
 
   void scan() {
-    std::array<Bytes, width / sizeof(Bytes)> parts;
-    if (base_ + width <= text_.size()) {
-      std::memcpy(parts.data(), text_.data() + base_, width);
-    } else {
-      std::memset(parts.data(), 'x', width);
-      if (base_ < text_.size()) text_.copy(reinterpret_cast<char*>(parts.data()), width, base_);
-    }
+    if (base_ + width <= text_.size()) return scan(text_.data() + base_);
+    std::array<char, width> padded;
+    padded.fill('x');
+    if (base_ < text_.size()) text_.copy(padded.data(), width, base_);
+    scan(padded.data());
+  }
+
+  void scan(const char* bytes) {
     std::uint64_t marks = 0;
     std::uint64_t gaps = 0;
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      const Bytes part = parts[i];
-      marks |= bits_of((part == delimiter_) | (part == '\n') | (part == '"')) << (16 * i);
-      if (delimiter_ == ' ') gaps |= bits_of((part == ' ') | (part == '\t')) << (16 * i);
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < width; i += sizeof(Bytes)) {
+      Bytes part;
+      std::memcpy(&part, bytes + i, sizeof part);
+      marks |= bits_of((part == delimiter_) | (part == '\n') | (part == '"')) << i;
+      if (delimiter_ == ' ') gaps |= bits_of((part == ' ') | (part == '\t')) << i;
     }
     bits_ = (marks | gaps) & ~(gaps & (gaps << 1));
   }

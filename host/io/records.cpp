@@ -142,7 +142,7 @@ bool RecordReader::feed(std::string_view line) {
   return csv_parse(&parser_, line_.data(), line_.size(), on_cell, on_end, this) == line_.size();
 }
 
-void RecordReader::split_quoted(std::string_view line) {
+[[gnu::noinline]] void RecordReader::split_quoted(std::string_view line) {
   const Position second_line = position_;
   unquoted_.clear();
   sizes_.clear();
@@ -166,6 +166,15 @@ void RecordReader::split_quoted(std::string_view line) {
     record_.cells.push_back(trim(rest.substr(0, size)));
     rest.remove_prefix(size);
   }
+}
+
+[[gnu::noinline]] std::vector<std::string> cells_at(std::string_view text, char delimiter,
+                                                    Position start,
+                                                    std::span<const std::size_t> bars) {
+  RecordReader reader(text, delimiter, start, bars);
+  const Record* record = reader.next();
+  if (record == nullptr) return {};
+  return {record->cells.begin(), record->cells.end()};
 }
 
 }  // namespace kilochain::io

@@ -71,4 +71,8 @@ class RecordReader {
   bool record_ended_ = false;
 };
 
+/// Those of one record.
+std::vector<std::string> cells_at(std::string_view text, char delimiter, Position start = {},
+                                  std::span<const std::size_t> bars = {});
+
 }  // namespace kilochain::io

@@ -11,7 +11,7 @@ namespace kilochain::io {
 
 RowBlock::RowBlock(const RowFormat& format) : columns(format.loaded.size()), format_(&format) {}
 
-void RowBlock::refuse(const Record& record) const {
+[[gnu::noinline]] void RowBlock::refuse(const Record& record) const {
   const Layout& layout = format_->layout;
   const std::size_t found = record.cells.size();
   const std::size_t wanted = layout.names.size();
@@ -28,14 +28,14 @@ void RowBlock::refuse(const Record& record) const {
 }
 
 /// "#12,3.4" is a row that was commented out, or one whose label is "#12".
-void RowBlock::note_comment(const Record& record) {
+[[gnu::noinline]] void RowBlock::note_comment(const Record& record) {
   if (row_like_comment != 0 || record.cells.size() != format_->layout.names.size()) return;
   const bool has_number = std::any_of(record.cells.begin() + 1, record.cells.end(),
                                       [](auto cell) { return read_cell(cell).is_numeric(); });
   if (has_number && !record.text.starts_with("# ")) row_like_comment = record.start.line;
 }
 
-void RowBlock::add_blank_rows() {
+[[gnu::noinline]] void RowBlock::add_blank_rows() {
   for (const std::size_t line : empty_lines_) {
     lines.add_row(line);
     for (ColumnBuilder& column : columns) column.add({});
@@ -55,8 +55,9 @@ void RowBlock::add_row(const Record& record) {
   }
 }
 
-Position RowBlock::read(std::string_view text, std::size_t first_line, bool more_follows,
-                        std::size_t most_rows) {
+// Calls for each cell would take as long as the reading itself.
+[[gnu::flatten]] Position RowBlock::read(std::string_view text, std::size_t first_line,
+                                         bool more_follows, std::size_t most_rows) {
   const Layout& layout = format_->layout;
   RecordReader records(text, layout.delimiter, {0, first_line}, layout.bars);
   std::optional<Position> last;
@@ -73,11 +74,7 @@ Position RowBlock::read(std::string_view text, std::size_t first_line, bool more
       empty_lines_.push_back(record->start.line);
     }
   }
-  if (last) {
-    RecordReader again(text, layout.delimiter, *last, layout.bars);
-    const std::vector<std::string_view>& cells = again.next()->cells;
-    last_row.assign(cells.begin(), cells.end());
-  }
+  if (last) last_row = cells_at(text, layout.delimiter, *last, layout.bars);
   return {std::min(stop.offset, text.size()), stop.line};
 }
 

@@ -2,6 +2,7 @@
 
 import gzip
 import os
+import pathlib
 import zlib
 from typing import Any
 from xml.parsers.expat import ExpatError
@@ -12,10 +13,10 @@ from kilochain._keywords import Path
 
 def is_votable(path: Path) -> bool:
     """A pipe is left alone, since it can be read only once. So is a file that cannot be read."""
-    if not os.path.isfile(path):
+    if not pathlib.Path(path).is_file():
         return False
     try:
-        with open(path, "rb") as file:
+        with pathlib.Path(path).open("rb") as file:
             is_compressed = file.peek(2).startswith(b"\x1f\x8b")
             top = gzip.GzipFile(fileobj=file).read(4000) if is_compressed else file.read(4000)
     except (OSError, EOFError, zlib.error):
@@ -31,7 +32,7 @@ def read_votable(path: Path, choice: int | None) -> Any:
     except ImportError as error:
         raise InputError(f"{name}: this is a VOTable; install astropy to read it") from error
     try:
-        tables = list(votable.parse(os.path.abspath(name), verify="ignore").iter_tables())
+        tables = list(votable.parse(pathlib.Path(path).resolve(), verify="ignore").iter_tables())
     except (ValueError, ExpatError, EOFError) as error:
         raise InputError(f"{name}: the VOTable is cut short or damaged ({error})") from error
     if not tables:
