@@ -139,8 +139,9 @@ std::string Column::why_not_a_number(std::size_t row) const {
   const std::string spelled = text(row);
   const io::Cell cell = io::read_cell(spelled);
   if (cell.kind != io::Cell::Kind::ambiguous) {
-    return fmt::format("'{}' is not a number; correct it, or leave the cell empty to skip the row",
-                       spelled);
+    return fmt::format(
+        "'{}' is not a number; correct it, or leave the cell empty to skip the row{}", spelled,
+        row == 0 && !is_text() ? "; start a line of units with '#'" : "");
   }
   return fmt::format(
       "'{}' could mean {:.3f} or {:.0f}; write {}0 if the mark is decimal, or else save the column "

@@ -214,7 +214,7 @@ class FitsColumn {
     std::vector<char> is_null(cells.size());
     int any_null = 0;
     file_->call(KILOCHAIN_FITS(fits_read_colnull), TSTRING, number_, rows.first, 1, rows.count,
-                cells.data(), is_null.data(), &any_null);
+                static_cast<void*>(cells.data()), is_null.data(), &any_null);
     for (std::size_t i = 0; i < cells.size(); ++i) {
       builder_.add(is_null[i] != 0 ? "" : trim(cells[i]));
     }

@@ -62,21 +62,36 @@ std::size_t commonest_width(const std::vector<Row>& rows) {
   return best.second;
 }
 
+/// Whether `comment` names the columns of `row`, so that the narrower rows above are a title.
+bool heads_the_table(const Row& comment, const Row& row, const std::vector<Row>& above) {
+  return comment.is_all_words() && comment.size() == row.size() && row.numbers > 0 &&
+         std::ranges::all_of(above, [&](const Row& title) {
+           return title.numbers == 0 && title.extent < comment.extent;
+         });
+}
+
 Sample take_sample(std::string_view text, char delimiter) {
   const auto is_alphanumeric = [](unsigned char c) { return std::isalnum(c) != 0; };
   Sample sample{delimiter, {}, {}, 0};
   RecordReader reader(text, delimiter);
   bool gap = false;
+  Row comment;  // since the last row
   while (const Record* record = reader.next()) {
     if (record->is_comment) {
-      if (sample.rows.empty() &&
-          std::any_of(record->text.begin(), record->text.end(), is_alphanumeric)) {
-        sample.comment = make_row(*record, reader.position(), gap);
+      if (sample.rows.size() < most_title_rows &&
+          std::ranges::any_of(record->text, is_alphanumeric)) {
+        comment = make_row(*record, reader.position(), gap);
       }
     } else if (record->is_empty()) {
       gap = true;
     } else {
-      sample.rows.push_back(make_row(*record, reader.position(), std::exchange(gap, false)));
+      Row row = make_row(*record, reader.position(), std::exchange(gap, false));
+      // Between spaces, any note has cells.
+      if (delimiter != runs_of_spaces && heads_the_table(comment, row, sample.rows))
+        sample.rows.clear();
+      if (sample.rows.empty()) sample.comment = comment;
+      comment = {};
+      sample.rows.push_back(std::move(row));
       if (sample.rows.size() == sampled_rows) break;
     }
   }

@@ -88,9 +88,10 @@ Table read_text(InputFile& file, const ReadOptions& options) {
     return read_rows(file, std::string_view(head).substr(0, table.end), table.layout,
                      options.needed);
   }
-  if (is_vizier && holds(head, "\n---")) {
+  if (is_vizier && (holds(head, "\n---") || holds(head, "\n\"---"))) {
     throw InputError(file.name() +
-                     ": this VizieR table is laid out for the eye; download it as tab-separated "
+                     ": this VizieR table is in a layout for the eye, or has been saved again; "
+                     "download it as tab-separated "
                      "values or as FITS");
   }
   choose_table(file.name(), {""}, options.table);

@@ -42,4 +42,9 @@ def read_votable(path: Path, choice: int | None) -> Any:
     if choice not in range(1, len(tables) + 1):
         listed = ", ".join(f"{i} ('{table.name}')" for i, table in enumerate(tables, 1))
         raise InputError(f"{name}: choose a table with table= {listed}")
-    return tables[choice - 1].to_table(use_names_over_ids=True)
+    table = tables[choice - 1].to_table(use_names_over_ids=True)
+    for column in table.colnames:
+        # As in a FITS file, a 32-bit 0.1 is 0.1.
+        if table[column].dtype.kind == "f" and table[column].dtype.itemsize == 4:
+            table[column] = table[column].astype(str).astype(float)
+    return table

@@ -57,6 +57,26 @@ class C : public testing::Test {
   kc_result* result = nullptr;
 };
 
+TEST_F(C, JoinsSelectsAndDescribesRows) {
+  const std::array ages{5.0, 1.0, 6.0};
+  kc_table* other = nullptr;
+  kc_table* joined = nullptr;
+  ASSERT_EQ(kc_table_create("ages", &other), KC_OK);
+  ASSERT_EQ(kc_table_add_numbers(other, "x", &x[4], ages.size()), KC_OK);
+  ASSERT_EQ(kc_table_add_numbers(other, "age", ages.data(), ages.size()), KC_OK);
+  ASSERT_EQ(kc_table_join(table, other, "x", &joined), KC_OK);
+  kc_table_free(other);
+  kc_table_free(table);
+  EXPECT_EQ(kc_table_where(joined, "age >", &table), KC_BAD_INPUT);
+  ASSERT_EQ(kc_table_where(joined, "age > 2", &table), KC_OK);
+  kc_table_free(joined);
+  ASSERT_EQ(kc_columns(table, fresh_result()), KC_OK);
+  EXPECT_THAT(json(), HasSubstr("\"left_out\": 18"));
+  ASSERT_EQ(fit(), KC_OK);
+  ASSERT_EQ(kc_rows(kc_result_best(result)), 2U);
+  EXPECT_EQ(kc_row_indices(kc_result_best(result))[1], 6U);
+}
+
 TEST_F(C, GivesTheNumbersOfCpp) {
   set("seed", "4");
   set("seed", "5");

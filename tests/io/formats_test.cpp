@@ -44,9 +44,7 @@ constexpr const char* vizier =
 
 TEST(Formats, GiveTheSameTable) {
   for (const std::string text :
-       {ipac, vizier,
-        "# %ECSV 1.0\n# ---\n# datatype:\n# - {name: id}\nid x\n\"Sum 1\" 1.500\n\"\" \"\"\nTotal "
-        "-2\n",
+       {ipac, vizier, "# %ECSV 1.0\n# ---\nid x\n\"Sum 1\" 1.500\n\"\" \"\"\nTotal -2\n",
         "# %ECSV 1.0\n# ---\n# delimiter: ','\nid,x\nSum 1,1.500\n,\nTotal,-2\n",
         "#   VizieR Astronomical Server\nid\tx\n\t\n--\t-\nSum 1\t1.500\nNA\t\nTotal\t-2\n",
         "#   VizieR Astronomical Server\nid|x\n|\n--|-\nSum 1|1.500\n|\nTotal|-2\n",
@@ -93,7 +91,8 @@ std::string fits_bytes() {
                     const_cast<char**>(forms.data()), nullptr, title, &status);
   };
   const auto write = [&]<class Value>(int column, int type, std::vector<Value> values) {
-    fits_write_col(fits, type, column, 1, 1, std::ssize(values), values.data(), &status);
+    fits_write_col(fits, type, column, 1, 1, std::ssize(values), static_cast<void*>(values.data()),
+                   &status);
   };
   create(BINARY_TBL, {"flux", "id", "big", "name", "x", "n", "ok"},
          {"2D", "K", "W", "4A", "E", "I", "L"}, "stars");
