@@ -28,7 +28,7 @@ const config = {
     titleFontWeight: 'normal',
     titlePadding: 8,
   },
-  legend: {labelColor: ink, labelFont: font, labelFontSize: 13, labelLimit: 340, columnPadding: 16},
+  legend: {labelColor: ink, labelFont: font, labelFontSize: 13, labelLimit: 0, columnPadding: 16},
   title: {color: ink, font, fontSize: 13, fontWeight: 'normal', frame: 'group'},
   text: {font, fontSize: 12},
 };
@@ -153,9 +153,11 @@ function legendOf(chart) {
   const indices = entries.map((_, index) => index);
   const {text, ...channels} =
       Object.fromEntries(Object.keys(looks).map(key => [key, `legend_${key}`]));
+  const hasLongText = entries.some(layer => layer.style.legend.length > 30);
+  const columns = hasLongText ? 1 : entries.length > 4 ? 3 : 4;
   const place = chart.legend_inside ?
       {orient: 'top-right', offset: 0} :
-      {orient: 'top', direction: 'horizontal', columns: entries.length > 4 ? 3 : 4, offset: 10};
+      {orient: 'top', direction: 'horizontal', columns, offset: 10};
   return {
     scales:
         Object.keys(looks).map(key => lookup(`legend_${key}`, indices, entries.map(looks[key]))),

@@ -107,7 +107,8 @@ int Group::add_dimension(const std::string& name,
   for (const std::string& text : valid) texts.push_back(text.c_str());
   int dimension = 0;
   check(KILOCHAIN_NC(def_dim)(id_, name.c_str(), texts.size(), &dimension));
-  check(KILOCHAIN_NC(put_var)(id_, define(name, NC_STRING, {dimension}), texts.data()));
+  check(KILOCHAIN_NC(put_var)(id_, define(name, NC_STRING, {dimension}),
+                              static_cast<const void*>(texts.data())));
   return dimension;
 }
 
@@ -171,7 +172,8 @@ int Group::define(const std::string& name, int type, const Dimensions& dimension
   return variable;
 }
 
-File::File(const std::filesystem::path& path, Mode mode) : turn_(one_at_a_time()) {
+File::File(const std::filesystem::path& path, Mode mode)
+    : turn_(one_at_a_time()), close_(KILOCHAIN_NC(close)) {
   // The library would take a path with "://" in it for a URL.
   const std::filesystem::path plain = std::filesystem::weakly_canonical(path);
   check(mode == Mode::read ? KILOCHAIN_NC(open)(plain.c_str(), NC_NOWRITE, &id_)
@@ -179,9 +181,9 @@ File::File(const std::filesystem::path& path, Mode mode) : turn_(one_at_a_time()
 }
 
 File::~File() {
-  if (id_ >= 0) KILOCHAIN_NC(close)(id_);
+  if (id_ >= 0) close_(id_);
 }
 
-void File::close() { check(KILOCHAIN_NC(close)(std::exchange(id_, -1))); }
+void File::close() { check(close_(std::exchange(id_, -1))); }
 
 }  // namespace kilochain::netcdf

@@ -78,6 +78,7 @@ class File {
 
  private:
   std::unique_lock<std::mutex> turn_;
+  int (*close_)(int);  ///< found beforehand, since finding it can throw
   int id_ = -1;
 };
 
