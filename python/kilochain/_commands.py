@@ -108,8 +108,8 @@ def bayesian_blocks(
         data, column = with_column(data, column)
         data, given = data | beside, {role: role for role in given}
     mentioned = "\n".join(map(str, [column, *given.values()]))
-    every = {"column": column, "p0": p0, "penalty": penalty, "resolution": resolution}
-    every |= {**given, **options}
+    every: dict[str, Any] = {"column": column, "p0": p0, "penalty": penalty}
+    every |= {"resolution": resolution, **given, **options}
     return finish(Histogram, run_on(data, names, mentioned, _core.blocks, [], every, None))
 
 

@@ -39,7 +39,7 @@ def read_votable(path: Path, choice: int | None) -> Any:
         raise InputError(f"{name}: this VOTable holds no table")
     if choice is None and len(tables) == 1:
         choice = 1
-    if choice not in range(1, len(tables) + 1):
+    if choice is None or choice not in range(1, len(tables) + 1):
         listed = ", ".join(f"{i} ('{table.name}')" for i, table in enumerate(tables, 1))
         raise InputError(f"{name}: choose a table with table= {listed}")
     table = tables[choice - 1].to_table(use_names_over_ids=True)
