@@ -23,6 +23,12 @@ def mixture(weights, *components):
     return log_density
 
 
+def truncate(law, low, high):
+    """`law` is one of SciPy's logpdf methods, with its keywords."""
+    below, above = (law.func.__self__.cdf(end, **law.keywords) for end in (low, high))
+    return lambda x: np.where((low <= x) & (x <= high), law(x) - np.log(above - below), -np.inf)
+
+
 def extreme(pairwise, *operands):
     return pairwise(*operands) if len(operands) == 2 else pairwise.reduce(operands[0])
 
@@ -41,6 +47,7 @@ BUILT_IN = {name: getattr(np, name) for name in SAME_IN_NUMPY.split()} | {
     "logistic": special.expit,
     "softplus": partial(np.logaddexp, 0),
     "mixture": mixture,
+    "truncate": truncate,
     "bernoulli": lambda p: partial(stats.bernoulli.logpmf, p=p),
     "beta": lambda a, b: partial(stats.beta.logpdf, a=a, b=b),
     "binomial": lambda n, p: partial(stats.binom.logpmf, n=n, p=p),

@@ -89,6 +89,14 @@ def other_ways_to_give_arguments():
 
 
 @listed
+def truncated():
+    mean = (
+        pm.TruncatedNormal("mean", 1, 2, lower=0) + pm.TruncatedNormal("b", lower=-1, upper=2) * X0
+    )
+    pm.TruncatedNormal("y", mean, 1 + pm.HalfStudentT("sd", nu=4, sigma=2), upper=6, observed=Y)
+
+
+@listed
 def counts():
     line = pm.Normal("a", 0, 1) + pm.Normal("b", 0, 1) * X0
     pm.Bernoulli("yes", logit_p=line, observed=Y > 1)

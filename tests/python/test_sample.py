@@ -17,7 +17,8 @@ def sampled(name, *arguments, **options):
 
 
 def assert_mean(draws, expected, error=0):
-    assert abs(draws.mean() - expected) < 5 * np.hypot(az.mcse(np.asarray(draws)), error)
+    draws = np.asarray(draws, float)
+    assert abs(draws.mean() - expected) < 5 * np.hypot(az.mcse(draws).item(), error)
 
 
 def test_it_returns_what_pm_sample_does():

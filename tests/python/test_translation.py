@@ -19,7 +19,7 @@ LABEL_RANGES = {"category": 2, "kind": 3, "high": 2, "wild": 2}
 
 
 def pymc_log_density(model):
-    """A function of the continuous variables. Row i's labels are their elements i, or all -1 - i."""
+    """With the labels summed out. Row i reads element i of one label, or -1 - i of two."""
     plain = remove_value_transforms(model)
     names = [variable.name for variable in plain.basic_RVs]
     labels = [x for x in plain.free_RVs if x.name in LABEL_RANGES]

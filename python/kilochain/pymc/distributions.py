@@ -27,6 +27,7 @@ _FAMILIES = {
     pm.Gamma.rv_type: "gamma",
     pm.HalfCauchy.rv_type: "half_cauchy",
     pm.HalfNormal.rv_type: "half_normal",
+    pm.HalfStudentT.rv_type: "half_student_t",
     pm.InverseGamma.rv_type: "inverse_gamma",
     pm.Laplace.rv_type: "laplace",
     pm.LogNormal.rv_type: "lognormal",
@@ -34,9 +35,12 @@ _FAMILIES = {
     pm.Normal.rv_type: "normal",
     pm.Poisson.rv_type: "poisson",
     pm.StudentT.rv_type: "student_t",
+    pm.TruncatedNormal.rv_type: "truncated_normal",
     pm.Uniform.rv_type: "uniform",
     pm.distributions.continuous.BetaClippedRV: "beta",
 }
+
+_TRUNCATED = {"half_student_t": "student_t", "truncated_normal": "normal"}
 
 COUNTS = ("bernoulli", "binomial", "poisson")
 
@@ -126,4 +130,11 @@ def read_distribution(variable: Any, shape: Shape, read: Reader) -> Distribution
         raise RefusalError("the distribution HalfNormal is not supported with a location")
     if family in ("exponential", "gamma"):  # PyTensor gives these a scale, not a rate.
         arguments[-1] = Mapped([arguments[-1]], terms.reciprocal, lambda scale: 1 / scale[0])
-    return Distribution(family, [argument.broadcast_to(shape) for argument in arguments])
+    if family == "half_student_t":
+        arguments = [arguments[0], Known(0), arguments[1], Known(0), Known(np.inf)]
+    arguments = [argument.broadcast_to(shape) for argument in arguments]
+    if family in _TRUNCATED:
+        return Distribution(
+            "truncate", arguments[-2:], [Distribution(_TRUNCATED[family], arguments[:-2])]
+        )
+    return Distribution(family, arguments)

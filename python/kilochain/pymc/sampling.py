@@ -18,9 +18,9 @@ from kilochain.pymc.translation import Translation, translate
 
 # These steer PyMC's samplers or its display, and leave the posterior as it is.
 _IGNORED = frozenset({
-    "blas_cores", "compile_kwargs", "compute_convergence_checks", "init", "initvals", "jitter_max_retries",
-    "max_treedepth", "mp_ctx", "n_init", "nuts", "nuts_sampler", "nuts_sampler_kwargs", "progressbar",
-    "progressbar_theme", "quiet", "target_accept", "tune",
+    "blas_cores", "compile_kwargs", "compute_convergence_checks", "init", "initvals",
+    "jitter_max_retries", "max_treedepth", "mp_ctx", "n_init", "nuts", "nuts_sampler",
+    "nuts_sampler_kwargs", "progressbar", "progressbar_theme", "quiet", "target_accept", "tune",
 })  # fmt: skip
 _AS_BY_DEFAULT = {
     "callback": None,
@@ -119,7 +119,8 @@ def sample(
         raise InputError("draws and chains must be at least 1")
     if extras := set(idata_kwargs or {}) - {"log_likelihood"}:
         raise TypeError(f"kilochain.sample does not support idata_kwargs {sorted(extras)}")
-    fit_options = _fit_options(options) | {"seed": _seed(random_seed), "threads": cores}
+    seed = _seed(random_seed)
+    fit_options: dict[str, Any] = _fit_options(options) | {"seed": seed, "threads": cores}
     recorded = _recorded(model, var_names)
     translation = translate(model)
     labels = {model[name] for each in translation.observations for name in each.labels}
@@ -138,7 +139,7 @@ def sample(
         x.name: v.reshape(layout + v.shape[1:]) for x, v in zip(recorded, values, strict=True)
     }
     diverging = result.diverging.ravel()[chosen].reshape(layout)
-    facts = _facts(result, warned, fit_options["seed"])
+    facts = _facts(result, warned, seed)
     idata = inference_data(model, posterior, diverging, translation.data, facts)
     if wanted := (idata_kwargs or {}).get("log_likelihood"):
         names = None if wanted is True else wanted

@@ -73,7 +73,15 @@ class Writer:
         digits = repr(abs(value)).removesuffix(".0")
         return f"(-{digits})" if value < 0 else digits
 
+    def _bound(self, term: Term) -> str:
+        if terms.equals(term, math.inf):
+            return "inf"
+        return "-inf" if terms.equals(term, -math.inf) else self.text(term)
+
     def _law(self, law: Law) -> str:
+        if law.family == "truncate":
+            low, high = map(self._bound, law.arguments)
+            return f"truncate({self._law(law.components[0])}, {low}, {high})"
         arguments = ", ".join(map(self.text, law.arguments))
         if law.family in ("mixture", "dirichlet"):
             arguments = f"[{arguments}]"
