@@ -28,6 +28,13 @@ kc_status kc_options_set(kc_options* options, const char* name, const char* valu
   });
 }
 
+kc_status kc_options_add(kc_options* options, const char* name, const char* value) {
+  return guarded([&] {
+    required(options, "options")
+        ->request.keywords.emplace_back(required(name, "name"), required(value, "value"));
+  });
+}
+
 kc_status kc_options_set_progress(kc_options* options, kc_progress progress, void* context) {
   return guarded([&] {
     required(options, "options")->request.progress = [=](const Progress& now) {

@@ -23,9 +23,15 @@ void add_setting(CLI::App& parser, const Setting& setting) {
     parser.add_flag_callback(name, [read, value] { read(value); }, setting.help);
     return;
   }
-  parser.add_option_function<std::string>(name, read, setting.help)
-      ->type_name(setting.value_name)
-      ->required(setting.required);
+  const auto read_each = [read](const std::vector<std::string>& values) {
+    std::ranges::for_each(values, read);
+  };
+  CLI::Option* option =
+      setting.repeatable
+          ? parser.add_option_function<std::vector<std::string>>(name, read_each, setting.help)
+                ->allow_extra_args(false)
+          : parser.add_option_function<std::string>(name, read, setting.help);
+  option->type_name(setting.value_name)->required(setting.required);
 }
 
 }  // namespace

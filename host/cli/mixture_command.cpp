@@ -66,7 +66,7 @@ Status run_mixture(const MixtureArguments& arguments) {
 
 Command add_mixture_command(CLI::App& program) {
   const auto arguments = std::make_shared<MixtureArguments>();
-  CLI::App* parser = program.add_subcommand("mixture", "Find the groups in one column");
+  CLI::App* parser = program.add_subcommand("mixture", "Find the groups in one or more columns");
   add_settings(*parser, mixture_settings(arguments->request));
   add_fitting_options(*parser, *arguments);
   parser->add_flag("--show-model", arguments->show_model, "Print the model file, and fit nothing")

@@ -62,7 +62,11 @@ class Axis {
 
 /// Each component's level, log(weight * density), as a function of x and of the model's values.
 struct Formulas {
-  explicit Formulas(const Distribution& mixture) : levels(levels_of(mixture)) {}
+  explicit Formulas(const Distribution& mixture) : levels(levels_of(mixture)) {
+    const auto is_lognormal = [](const Distribution& part) { return part.name() == "lognormal"; };
+    if (!std::ranges::all_of(mixture.components, is_lognormal)) return;
+    for (Expr& level : levels) level = level + log(x);  // the density of the logarithm
+  }
 
   model::Graph graph;
   Expr x = graph.leaf(Op::parameter, 0, model::whole);

@@ -212,6 +212,7 @@ std::vector<std::vector<ComponentValue>> component_values(const Distribution& mi
     values.push_back({"weight", at_mean_row(mixture.weights[k]), true});
     for (std::size_t i = 0; i < component.arguments.size(); ++i) {
       const model::Argument& argument = component.family->arguments[i];
+      if (argument.name.empty()) continue;
       values.push_back({argument.name, at_mean_row(component.arguments[i]),
                         argument.range == model::Range::positive});
     }

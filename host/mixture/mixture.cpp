@@ -7,12 +7,13 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <span>
 
 #include "host/backend/cache.hpp"
 #include "host/backend/device.hpp"
 #include "host/mixture/choice.hpp"
 #include "host/mixture/model_text.hpp"
-#include "host/model/table_model.hpp"
+#include "host/model/stand_in.hpp"
 #include "host/stopwatch.hpp"
 
 namespace kilochain {
@@ -21,17 +22,14 @@ namespace {
 /// A normal component this many steps wide has half of its probability on one value.
 constexpr double heap_width = 0.75;
 
-/// Fills the cache on all the cores. The code does not depend on the data, so two rows will do.
-void compile_together(const std::vector<ModelText>& models, const std::string& column,
-                      const Options& options) {
+/// Fills the cache on all the cores. The code does not depend on the data.
+void compile_together(const std::vector<ModelText>& models, const Options& options) {
   if (models.size() < 2 || options.device == DeviceChoice::cuda || !cache_folder()) return;
   if (options.progress && !options.progress({"compiling", 0})) throw Interrupted();
-  const Table stand_in("", {Column(column, std::vector<double>{1, 2})});
   const int cores = tbb::info::default_concurrency();
   tbb::task_arena(options.threads > 0 ? std::min(options.threads, cores) : cores).execute([&] {
-    tbb::parallel_for_each(models, [&](const ModelText& text) {
-      open_cpu(model::TableModel(text, stand_in).source());
-    });
+    tbb::parallel_for_each(
+        models, [&](const ModelText& text) { open_cpu(model::source_without_table(text)); });
   });
 }
 
@@ -50,17 +48,32 @@ std::vector<MixtureFit> fit_each(const Table& table, const std::vector<ModelText
   return fits;
 }
 
-/// Every family's last two arguments are its location and its scale.
-void check_heaps(const MixtureWriter& writer, MixtureChoice& choice) {
+/// The arguments of one column end in a location and a scale. Those of several start with the
+/// means, and then the sds.
+void check_heaps(const Subject& subject, MixtureChoice& choice) {
   const std::vector<Component>& components = choice.fits[choice.best].result.components;
+  const std::size_t count = subject.columns.size();
   for (std::size_t k = 0; k < components.size(); ++k) {
-    const auto argument = components[k].arguments.rbegin();
-    const double location = argument[1].estimate.mean;
-    if (!(argument[0].estimate.mean < heap_width * writer.step_at(location))) continue;
-    choice.warnings.push_back(fmt::format(
-        "Component {}, near {:.10g}, is no wider than the rounding of the data. It rests on one or "
-        "two recorded values, so the data cannot show its true spread.",
-        k, writer.in_column_units(location)));
+    const std::span arguments(components[k].arguments);
+    const auto own = count == 1 ? arguments.last(2) : arguments;
+    for (std::size_t i = 0; i < count; ++i) {
+      const SubjectColumn& column = subject.columns[i];
+      const double location = own[i].estimate.mean;
+      if (!(own[count + i].estimate.mean < heap_width * column.scale.step_at(location))) continue;
+      choice.warnings.push_back(fmt::format(
+          "Component {}, near {} = {:.10g}, is no wider than the rounding of the data. It rests on "
+          "one or two recorded values, so the data cannot show its true spread.",
+          k, subject.table.columns()[column.index].name(), column.scale.in_column_units(location)));
+    }
+  }
+}
+
+/// Makes the used rows index `table`, of which `part` holds some rows in their order.
+void renumber_rows(const Table& table, const Table& part, Rows& rows) {
+  std::size_t place = 0;
+  for (std::size_t& row : rows.used) {
+    while (table.original_row(place) != part.original_row(row)) ++place;
+    row = place++;
   }
 }
 
@@ -68,23 +81,28 @@ void check_heaps(const MixtureWriter& writer, MixtureChoice& choice) {
 
 MixtureChoice mixture(const Table& table, const MixtureRequest& request, const Options& options) {
   const Stopwatch whole;
-  const MixtureWriter writer(table, request);
+  check_request(request);
+  const Subject subject(table, request);
   if (request.fewest < request.most && options.evidence == EvidenceMethod::none) {
     throw InputError("a range of components is judged by the evidence, which cannot be 'none'");
   }
   std::vector<ModelText> models;
   for (int count = request.fewest; count <= request.most; ++count) {
-    models.push_back(writer.model(count));
+    models.push_back(write_mixture(subject, request, count));
   }
   const Stopwatch compiling;
-  compile_together(models, table.columns()[*table.find_column(request.column)].name(), options);
+  compile_together(models, options);
   double compile_seconds = compiling.seconds();
 
-  MixtureChoice choice = choose(fit_each(table, models, request.fewest, options));
+  MixtureChoice choice = choose(fit_each(subject.table, models, request.fewest, options));
   choice.interrupted = choice.fits.size() < models.size() || choice.fits.back().result.interrupted;
   choice.trustworthy = choice.trustworthy && !choice.interrupted;
-  check_heaps(writer, choice);
-  for (const MixtureFit& each : choice.fits) compile_seconds += each.result.seconds.compile;
+  choice.warnings.insert(choice.warnings.begin(), subject.notes.begin(), subject.notes.end());
+  check_heaps(subject, choice);
+  for (MixtureFit& each : choice.fits) {
+    renumber_rows(table, subject.table, each.result.rows);
+    compile_seconds += each.result.seconds.compile;
+  }
   choice.seconds = {compile_seconds, whole.seconds() - compile_seconds};
   return choice;
 }

@@ -4,6 +4,7 @@ add_library(
   checks.cpp
   circles.cpp
   collapse.cpp
+  covariance.cpp
   density.cpp
   differentiate.cpp
   effects.cpp
@@ -13,6 +14,10 @@ add_library(
   integral.cpp
   integral_values.cpp
   interpreter.cpp
+  joint_priors.cpp
+  joint_reader.cpp
+  joint_simulator.cpp
+  multi_normal.cpp
   node_code.cpp
   orbit.cpp
   orbit_starts.cpp

@@ -264,7 +264,7 @@ void check_values(const Specification& model, const Selection& selection, Interp
   }
   for (const Unknown& unknown : model.unknowns) checker.check_prior(unknown.prior);
   for (const Observation& observation : model.observations) {
-    checker.check_arguments(observation.distribution);
+    checker.check_arguments(observation.counted().distribution);
     checker.check_weight(observation);
     checker.check_support(observation);
   }

@@ -287,6 +287,7 @@ std::string_view describe(Range range) {
 }
 
 double Family::draw(Numbers numbers, RandomEngine& random) const {
+  if (own_draw != nullptr) return own_draw(numbers, random);
   if (!can_draw(law, numbers)) return std::nan("");
   const auto number = [&](std::size_t i) { return i < arguments.size() ? numbers[i] : 0; };
   return kernels::draw(law, number(0), number(1), number(2), random);

@@ -50,6 +50,8 @@ struct Family {
   bool of_logarithm = false;  ///< whether those two describe log(x)
   /// weight * density, where that is cheaper than its logarithm.
   Expr (*weighted_density)(Expr x, std::span<const Expr> arguments, Expr weight) = nullptr;
+  /// In place of `law`, for a prior that the kernels never draw from.
+  double (*own_draw)(std::span<const double> arguments, RandomEngine& random) = nullptr;
 
   /// NaN if the first argument is.
   double draw(std::span<const double> numbers, RandomEngine& random) const;

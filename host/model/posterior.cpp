@@ -83,7 +83,13 @@ class PosteriorBuilder {
     for (const Circle& circle : circles) {
       if (circle.offset) add_direction(circle, false);
     }
-    std::ranges::for_each(model.observations, [&](const Observation& o) { add_observation(o); });
+    for (const Observation& observation : model.observations) {
+      if (observation.axis == 0) {
+        add_observation(observation.counted());
+      } else {
+        result_.pointwise.push_back(graph_.literal(0));
+      }
+    }
     if (model.observations.empty()) add_supplied_slopes();
   }
 

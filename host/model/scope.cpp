@@ -16,7 +16,7 @@ using syntax::Expression;
 using Kind = Expression::Kind;
 
 std::vector<std::string> distribution_names() {
-  std::vector<std::string> names{"mixture", "dirichlet", "angle"};
+  std::vector<std::string> names{"mixture", "dirichlet", "angle", "lkj", "multi_normal"};
   std::ranges::copy(effect_names(), std::back_inserter(names));
   for (const Family& family : families()) names.emplace_back(family.name);
   return names;
@@ -231,6 +231,9 @@ std::vector<Distribution> Scope::distributions(const Expression& call) {
              .arguments = {graph_.literal(-kernels::pi), graph_.literal(kernels::pi)},
              .span = call.span,
              .circular = true}};
+  }
+  if (call.text == "lkj" || call.text == "multi_normal") {
+    throw model_.error(call.span, call.text == "lkj" ? "lkj can only be a prior, alone after '~'" : "in a prior, multi_normal stands alone after '~'");
   }
   const Family* family = find_family(call.text);
   if (family == nullptr) {

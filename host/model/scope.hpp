@@ -27,6 +27,8 @@ class Scope {
   Value value(const syntax::Expression& expression);
   /// One for each element, if the arguments are vectors.
   std::vector<Distribution> distributions(const syntax::Expression& call);
+  /// `open` stands in for a blank.
+  Value bound(const syntax::Expression& expression, double open);
   int whole_number(const syntax::Expression& expression);
   /// The grouping by the column that an expression names, or by `row`.
   std::optional<Domain> grouping(const syntax::Expression& expression);
@@ -40,8 +42,6 @@ class Scope {
   Value applied(const syntax::Expression& expression);
   Distribution mixture(const syntax::Expression& call);
   std::vector<Distribution> with_effect(const syntax::Expression& call);
-  /// `open` stands in for a blank.
-  Value bound(const syntax::Expression& expression, double open);
   /// The column that a name in brackets groups by, or `each_row`.
   std::size_t grouping_column(const syntax::Expression& name) const;
 

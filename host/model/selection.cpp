@@ -23,7 +23,7 @@ std::vector<Expr> expressions_of(const Specification& model) {
   for (const Unknown& unknown : model.unknowns) add(unknown.prior);
   for (const Observation& observation : model.observations) {
     // A row of weight zero needs no other cell.
-    std::vector<Expr> own = observation.distribution.expressions();
+    std::vector<Expr> own = observation.counted().distribution.expressions();
     own.push_back(observation.value);
     for (const Expr x : own) {
       all.push_back(observation.weight ? where(*observation.weight, x, x.constant(0)) : x);

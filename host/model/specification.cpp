@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "host/model/effects.hpp"
+#include "host/model/joint_priors.hpp"
+#include "host/model/joint_reader.hpp"
 #include "host/model/scope.hpp"
 
 namespace kilochain::model {
@@ -50,7 +52,7 @@ class StatementReader {
     const Expression& name = declared_name(left);
     const Shape shape = shape_of(left);
     const bool simplex = right.kind == Expression::Kind::call && right.text == "dirichlet";
-    const auto priors = simplex ? concentrations(right, shape) : scope_.distributions(right);
+    const auto priors = simplex ? concentrations(right, shape) : is_joint_prior(right) ? conditional_priors(model_, scope_, right, shape.length) : scope_.distributions(right);
     if (priors.size() > 1 && std::ssize(priors) != shape.length) {
       throw model_.error(
           right.span,
@@ -178,7 +180,8 @@ class StatementReader {
   void observe(const Statement& statement) {
     const Value observed = scope_.value(statement.left);
     scope_.start_observing(observed);
-    auto distributions = scope_.distributions(statement.right);
+    const bool is_joint = is_multivariate(statement.right);
+    auto distributions = is_joint ? std::vector<Distribution>(1) : scope_.distributions(statement.right);
     std::ranges::for_each(distributions, drop_errors_of_limits);
     const std::optional<Expr> weight = weight_of(statement);
     if (distributions.size() > 1 && distributions.size() != observed.items.size()) {
@@ -199,6 +202,10 @@ class StatementReader {
       model_.observations.push_back(
           {observed.items[i], distributions[distributions.size() == 1 ? 0 : i], statement.span,
            observed_name(statement.left, observed, i), weight});
+    }
+    if (is_joint) {
+      read_joint_observation(model_, scope_, statement.right,
+                             std::span(model_.observations).last(observed.items.size()));
     }
   }
 
@@ -246,6 +253,7 @@ bool Distribution::is_surveyed() const {
 }
 
 Domain Observation::domain() const {
+  if (joint) return joint->domain();
   const auto is_whole = [](Expr x) { return x->domain == whole; };
   return is_whole(value) && is_whole(weight.value_or(value)) &&
                  std::ranges::all_of(distribution.expressions(), is_whole)
@@ -257,7 +265,7 @@ const Observation* Specification::reported_mixture() const {
   const auto found = std::ranges::find_if(observations, [](const Observation& observation) {
     return observation.distribution.family == nullptr && observation.domain() == per_row;
   });
-  return found == observations.end() ? nullptr : &*found;
+  return found == observations.end() ? nullptr : &found->counted();
 }
 
 std::optional<Expr> Specification::row_weight() const {
@@ -278,7 +286,7 @@ std::string Specification::grouping_name(Domain domain, const Table& table) cons
 std::vector<Expr> Specification::observed_expressions() const {
   std::vector<Expr> all;
   for (const Observation& observation : observations)
-    std::ranges::copy(observation.distribution.expressions(), std::back_inserter(all));
+    std::ranges::copy(observation.counted().distribution.expressions(), std::back_inserter(all));
   return all;
 }
 

@@ -60,13 +60,20 @@ struct Unknown {
   int simplex_size = 0;  ///< 0 unless it is such an element
 };
 
+struct JointObservation;
+
 struct Observation {
   Expr value;
   Distribution distribution;
   syntax::Span span;
   std::string name;              ///< see Observed::name
   std::optional<Expr> weight{};  ///< how many times each row counts
+  /// For an element of a multivariate observation, whose `distribution` is only its marginal.
+  std::shared_ptr<const JointObservation> joint{};
+  std::size_t axis = 0;  ///< which element
 
+  /// What enters the likelihood: this observation, or `joint`.
+  const Observation& counted() const;
   Expr weighted(Expr log_density) const {
     return weight ? guarded_multiply(*weight, log_density) : log_density;
   }

@@ -87,8 +87,9 @@ ParameterValues draw_from_prior(const Specification& model, const Selection& sel
 std::vector<Bump> bumps_of(const Specification& model) {
   std::vector<Bump> bumps;
   for (const Observation& observation : model.observations) {
-    collect_bumps(observation.distribution, observation.value,
-                  observation.weight.value_or(model.graph->literal(1)), bumps);
+    const std::size_t first = bumps.size();
+    collect_bumps(observation.distribution, observation.value, observation.weight.value_or(model.graph->literal(1)), bumps);
+    for (Bump& bump : std::span(bumps).subspan(first)) bump.is_marginal = observation.joint != nullptr;
   }
   return bumps;
 }
@@ -126,10 +127,15 @@ void move_to_data(const Specification& model, Interpreter& constants, ParameterV
         values[*unknown](i) = steered[*unknown](i);
     }
   };
+  std::map<std::size_t, std::vector<Index>> rows_at;
   for (const Bump& bump : bumps_of(model)) {
     const Values& data = constants(bump.data);
+    // All the marginals of a multi_normal start on one row.
+    std::vector<Index>& rows = rows_at[bump.span.begin];
+    if (!bump.is_marginal) rows.clear();
+    while (std::ssize(rows) < count) rows.push_back(random.index(data.size()));
     const Values centres =
-        Values::NullaryExpr(count, 1, [&] { return data(random.index(data.size())); });
+        Values::NullaryExpr(count, 1, [&](Index i) { return data(rows[i] % data.size()); });
     aim(bump.location, centres);
     aim(bump.scale, centres.unaryExpr([&](double centre) {
       return distance_to_neighbour(data, centre, random);

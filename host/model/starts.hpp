@@ -19,6 +19,7 @@ struct Bump {
   syntax::Span span;
   /// How many times each row holds its value exactly: not at all if it has errors, or is a limit.
   Expr copies;
+  bool is_marginal = false;  ///< of a multi_normal, whose other marginals have the same span
 };
 
 std::vector<Bump> bumps_of(const Specification& model);

@@ -172,7 +172,8 @@ class ExchangeFinder {
       if (!match(effect.arguments, effect.arguments)) return false;
     }
     if (!thresholds_match(thresholds_of(model_), before, after)) return false;
-    return std::ranges::all_of(model_.observations, [&](const Observation& other) {
+    return std::ranges::all_of(model_.observations, [&](const Observation& each) {
+      const Observation& other = each.counted();
       const std::vector<Expr> expressions = other.distribution.expressions();
       return &other == observation_ || match(expressions, expressions);
     });

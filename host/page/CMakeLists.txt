@@ -1,12 +1,14 @@
 add_library(
   kilochain_page STATIC
   choice.cpp
+  cluster_figure.cpp
   corner.cpp
   data_figures.cpp
   evidence_figures.cpp
   histogram_pages.cpp
   html.cpp
   intervals.cpp
+  log_scale.cpp
   orbit_figures.cpp
   pages.cpp
   ranks.cpp

@@ -7,7 +7,9 @@
 #include <numeric>
 #include <optional>
 
+#include "host/page/cluster_figure.hpp"
 #include "host/page/colours.hpp"
+#include "host/page/log_scale.hpp"
 #include "host/page/views.hpp"
 #include "host/plot/sample.hpp"
 #include "host/report/numbers.hpp"
@@ -124,13 +126,16 @@ plot::Panel bars_by_class(const Observed& observed, const Result& result,
   return panel;
 }
 
-Figure classes_figure(const Observed& observed, const Result& result) {
+Figure classes_figure(const Observed& given, const Result& result) {
+  const auto logs = given.values.size() > most_rows_as_dots ? logarithms_of(given, result) : std::nullopt;
+  const Observed& observed = logs ? *logs : given;
   const plot::Sample sample(observed.values);
   std::vector<plot::Panel> panels;
   for (const plot::Interval view : sample.views()) {
     panels.push_back(observed.values.size() <= most_rows_as_dots
                          ? dots_by_class(observed, result, view)
                          : bars_by_class(observed, result, sample, view));
+    if (logs) panels.back() = on_log_axis(panels.back());
   }
   return {"classes", "The rows by class", "Each row has the colour of its most probable component.",
           chart_json(plot::stacked(panels))};
@@ -204,9 +209,12 @@ void add_density_figure(Page& page, const Result& result, const Rivals& rivals) 
   std::size_t shown = 0;
   for (const Observed& observed : result.predictions.observed) {
     if (!observed.density || ++shown > most_observed_shown) continue;
-    const plot::Sample sample(observed.values);
+    const auto logs = rivals.others.empty() ? logarithms_of(observed, result) : std::nullopt;
+    const Observed& drawn = logs ? *logs : observed;
+    const plot::Sample sample(drawn.values);
     for (const plot::Interval view : sample.views()) {
-      panels.push_back(density_panel(observed, sample, view, rivals));
+      panels.push_back(density_panel(drawn, sample, view, rivals));
+      if (logs) panels.back() = on_log_axis(panels.back());
     }
   }
   if (panels.empty()) return;
@@ -222,7 +230,10 @@ void add_class_figures(Page& page, const Result& result, const Table& table) {
   const auto first = std::ranges::find_if(
       all, [](const Observed& observed) { return observed.components > 0 && observed.per_row; });
   const Observed* observed = first == all.end() ? nullptr : &*first;
-  if (observed != nullptr) page.figures.push_back(classes_figure(*observed, result));
+  if (observed != nullptr) {
+    const std::optional<Figure> clusters = cluster_figure({first, all.end()}, result);
+    page.figures.push_back(clusters ? *clusters : classes_figure(*observed, result));
+  }
   page.figures.push_back(certainty_figure(result, table, observed));
 }
 

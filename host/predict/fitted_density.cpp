@@ -66,7 +66,7 @@ class DensityProbe {
                const Observed& observed)
       : run_(run),
         distribution_(observation.distribution),
-        labelled_(&observation == run.model.specification().reported_mixture()),
+        labelled_(&observation.counted() == run.model.specification().reported_mixture()),
         rows_(differs_by_row(distribution_) ? rows_by_rank(observed.values, most_averaged_rows)
                                             : std::vector{0}),
         draws_(std::min<Index>(run.draws(), rows_.size() > rows_at_once ? 256 : 1024)),

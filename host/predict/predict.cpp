@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "host/model/multi_normal.hpp"
 #include "host/model/starts.hpp"
 #include "host/predict/fitted_density.hpp"
 #include "host/predict/orbit_curves.hpp"
@@ -90,7 +91,9 @@ void add_prior(const FinishedRun& run, int count, Predictions& predictions) {
 void add_figures(const FinishedRun& run, Predictions& predictions) {
   for (std::size_t i = 0; i < predictions.observed.size(); ++i) {
     Observed& observed = predictions.observed[i];
-    observed.density = fitted_density(run, run.model.specification().observations[i], observed);
+    const model::Observation& observation = run.model.specification().observations[i];
+    if (observation.joint && !observation.joint->has_exact_marginal(observation.axis)) continue;
+    observed.density = fitted_density(run, observation, observed);
   }
   predictions.grid = posterior_grid(run);
   add_orbit_curves(run, predictions);

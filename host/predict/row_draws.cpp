@@ -6,6 +6,7 @@
 #include <array>
 #include <atomic>
 
+#include "host/model/joint_simulator.hpp"
 #include "host/model/simulator.hpp"
 #include "host/model/tiled_nodes.hpp"
 #include "kernels/chains.hpp"
@@ -40,8 +41,10 @@ std::vector<Cell> draw_by_tiles(const FinishedRun& run, std::size_t observation,
     const Index first_draw = number / across * tile_draws;
     const model::Tile tile{first_draw, std::min(tile_draws, draws.count() - first_draw),
                            model::run_of_rows(first_row, std::min(first_row + tile_rows, rows))};
-    RandomEngine random(run.target.options().seed, stream,
-                        number * observations.size() + observation);
+    // The elements of a multivariate observation share their random numbers.
+    RandomEngine random(
+        run.target.options().seed, stream,
+        number * observations.size() + observation - observations[observation].axis);
     const Values drawn = draw_tile(tiled(tile), random);
     for (Index i = 0; i < tile.draws; ++i) {
       const Index draw = first_draw + i;
@@ -91,7 +94,7 @@ Values choose_labels(const std::vector<Values>& levels, RandomEngine& random) {
 
 std::vector<std::uint8_t> draw_labels(const FinishedRun& run, std::size_t observation,
                                       const DrawSet& draws) {
-  const model::Observation& mixture = run.model.specification().observations[observation];
+  const model::Observation& mixture = run.model.specification().observations[observation].counted();
   return draw_by_tiles<std::uint8_t>(run, observation, draws, Stream::row_labels,
                                      component_levels(mixture.distribution, mixture.value),
                                      choose_labels);
@@ -99,9 +102,13 @@ std::vector<std::uint8_t> draw_labels(const FinishedRun& run, std::size_t observ
 
 std::vector<double> draw_observations(const FinishedRun& run, std::size_t observation,
                                       const DrawSet& draws, Stream stream) {
-  const model::Simulator simulate(run.model.specification().observations[observation].distribution);
-  return draw_by_tiles<double>(run, observation, draws, stream, simulate.inputs(),
-                               std::cref(simulate));
+  const auto draw_with = [&](const auto& simulate) {
+    return draw_by_tiles<double>(run, observation, draws, stream, simulate.inputs(),
+                                 std::cref(simulate));
+  };
+  const model::Observation& observed = run.model.specification().observations[observation];
+  return observed.joint ? draw_with(model::JointSimulator(*observed.joint, observed.axis))
+                        : draw_with(model::Simulator(observed.distribution));
 }
 
 }  // namespace kilochain

@@ -60,20 +60,36 @@ std::string parameters_section(const std::vector<Parameter>& parameters) {
   return lay_out(grid, "<");
 }
 
+/// A line for each argument of the components, which all have the same ones.
+std::string arguments_section(const std::vector<Component>& components) {
+  Grid grid{{"component"}};
+  for (const NamedEstimate& argument : components[0].arguments) grid.push_back({argument.name});
+  for (std::size_t index = 0; index < components.size(); ++index) {
+    grid[0].push_back(std::to_string(index));
+    auto line = grid.begin();
+    for (const auto& [name, estimate] : components[index].arguments) {
+      (++line)->push_back(with_error(estimate.mean, estimate.sd));
+    }
+  }
+  return lay_out(grid, "<");
+}
+
 std::string components_section(const Result& result) {
   if (result.components.empty()) return "";
   const auto used = static_cast<double>(std::max<std::size_t>(result.rows.used.size(), 1));
+  const bool is_joint = result.components[0].family == "multi_normal";
   Grid grid{{"component", "rows", "share", "weight", "family"}};
   for (std::size_t index = 0; index < result.components.size(); ++index) {
     const Component& component = result.components[index];
     grid.push_back({std::to_string(index), with_commas(component.rows),
                     percent(static_cast<double>(component.rows) / used),
                     with_error(component.weight.mean, component.weight.sd), component.family});
+    if (is_joint) continue;
     for (const auto& [name, estimate] : component.arguments) {
       grid.back().push_back(fmt::format("{} {}", name, with_error(estimate.mean, estimate.sd)));
     }
   }
-  return lay_out(grid, "<>><<<<<");
+  return lay_out(grid, "<>><<<<<") + (is_joint ? '\n' + arguments_section(result.components) : "");
 }
 
 std::vector<std::string> landmark_line(const std::string& name, const Landmark& landmark) {

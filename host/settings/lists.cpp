@@ -62,6 +62,27 @@ void read_counts(std::string_view text, MixtureRequest& request) {
   request.most = dots == std::string_view::npos ? request.fewest : count(text.substr(dots + 2));
 }
 
+/// Either end may be left out, or be inf.
+MixtureRange read_range(std::string_view text) {
+  const auto refusal = [&] { return takes("two numbers, as in 1..4 or ..100", text); };
+  const auto read_end = [&](std::string_view part, double& value) {
+    part = io::trim(part);
+    const auto [end, error] = std::from_chars(part.begin(), part.end(), value);
+    if (!part.empty() && (error != std::errc() || end != part.end())) throw refusal();
+  };
+  const std::size_t dots = text.find("..");
+  if (dots == std::string_view::npos || dots != text.rfind("..")) throw refusal();
+  MixtureRange range;
+  read_end(text.substr(0, dots), range.low);
+  read_end(text.substr(dots + 2), range.high);
+  return range;
+}
+
+Setting repeatable(Setting setting) {
+  setting.repeatable = true;
+  return setting;
+}
+
 Setting column_setting(std::string name, std::string& column, std::string help) {
   return text_setting(std::move(name), column, "NAME", std::move(help));
 }
@@ -156,13 +177,19 @@ Settings comparison_settings(bool& sequential) {
 }
 
 Settings mixture_settings(MixtureRequest& request) {
-  return {mandatory(column_setting("column", request.column, "The column to describe")),
-          flag_setting("log", request.log, "Fit the column's natural logarithm"),
-          {"components", "N|LOW..HIGH",
-           fmt::format("A count up to {}, or a range to choose from by evidence (default {})",
-                       max_mixture_components, request.most),
-           [&](std::string_view text) { read_counts(text, request); }},
-          choice_setting("family", request.family, mixture_family_names, "The components' shape")};
+  return {
+      mandatory(repeatable({"column", "NAME", "The column to describe; repeat it for several",
+                            [&](std::string_view name) { request.columns.emplace_back(name); }})),
+      repeatable({"error", "NAME|MINUS,PLUS", "Each column's standard errors, in its own units",
+                  [&](std::string_view names) { request.errors.emplace_back(names); }}),
+      repeatable({"range", "LOW..HIGH", "Each column's range, to which the mixture is truncated",
+                  [&](std::string_view text) { request.ranges.push_back(read_range(text)); }}),
+      flag_setting("log", request.log, "Fit the natural logarithms"),
+      {"components", "N|LOW..HIGH",
+       fmt::format("A count up to {}, or a range to choose from by evidence (default {})",
+                   max_mixture_components, request.most),
+       [&](std::string_view text) { read_counts(text, request); }},
+      choice_setting("family", request.family, mixture_family_names, "The components' shape")};
 }
 
 Settings blocks_settings(BlocksColumns& columns, BlocksOptions& options) {

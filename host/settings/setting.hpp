@@ -23,7 +23,8 @@ struct Setting {
   /// Throws InputError with what follows the option's name: "takes a number, not 'x'".
   std::function<void(std::string_view value)> read;
   bool required = false;
-  bool negated = false;  ///< for a flag that is on unless the command line says --no-NAME
+  bool negated = false;     ///< for a flag that is on unless the command line says --no-NAME
+  bool repeatable = false;  ///< whether each value adds to those before it
 };
 
 using Settings = std::vector<Setting>;

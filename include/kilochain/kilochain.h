@@ -40,6 +40,8 @@ typedef int (*kc_progress)(const char* phase, double fraction, void* context);
 
 kc_status kc_options_create(kc_options** options);
 kc_status kc_options_set(kc_options* options, const char* name, const char* value);
+/* Keeps the earlier values, for an option that may be repeated: a mixture's "column". */
+kc_status kc_options_add(kc_options* options, const char* name, const char* value);
 kc_status kc_options_set_progress(kc_options* options, kc_progress progress, void* context);
 void kc_options_free(kc_options* options);
 

@@ -18,6 +18,7 @@ from kilochain._keywords import (
     TableOptions,
     keywords_of,
 )
+from kilochain._mixture_inputs import Range, mixture_inputs
 from kilochain._results import Comparison, Histogram, MixtureChoice, Rejection, Report, Result
 from kilochain._tables import is_array, with_table
 
@@ -65,19 +66,26 @@ def compare(
 
 def mixture(
     data: Any,
-    column: str | None = None,
+    column: str | Sequence[str] | None = None,
     *,
     components: int | range | str | None = None,
+    error: Any = None,
+    range: Range | Sequence[Range] = None,
     log: bool = False,
     family: str | None = None,
     names: Sequence[str] | None = None,
     progress: Progress | None = None,
     **options: Unpack[Options],
 ) -> MixtureChoice:
-    """Finds the groups in a column, or in an array. `components` may be a range to choose from."""
-    data, column = with_column(data, column)
-    every = {"column": column, "components": components, "log": log, "family": family, **options}
-    return finish(MixtureChoice, run_on(data, names, column, _core.mixture, [], every, progress))
+    """Finds the groups in one or more columns, or in an array with a row for each point.
+
+    `components` may be a range to choose from. `error` is a column's name, a number, an array if
+    `data` is one, or a pair (minus, plus) of those. `range` is (low, high). With several columns,
+    both take a list with an entry for each.
+    """
+    data, described = mixture_inputs(data, column, error, range)
+    every = {**described, "components": components, "log": log, "family": family, **options}
+    return finish(MixtureChoice, run_on(data, names, "", _core.mixture, [], every, progress))
 
 
 def bayesian_blocks(

@@ -58,8 +58,17 @@ class Options(TableOptions, RunOptions, total=False):
     prior_predictive: int | None
 
 
+class Repeated(list[Any]):
+    """The values of an option that is given once for each."""
+
+
 def keywords_of(options: Mapping[str, Any]) -> list[tuple[str, str]]:
-    return [(name, text_of(value)) for name, value in options.items() if value is not None]
+    return [
+        (name, text_of(value))
+        for name, given in options.items()
+        for value in (given if isinstance(given, Repeated) else [given])
+        if value is not None
+    ]
 
 
 def text_of(value: Any) -> str:

@@ -66,6 +66,18 @@ TEST_P(EveryBackend, ComputesEveryFamily) {
   check_model(GetParam(), model_of_every_prior(), example_table());
 }
 
+TEST_P(EveryBackend, ComputesMultivariateNormals) {
+  const Interpreted model(R"(w ~ beta(2, 2)
+m[3] ~ normal(0, 1)
+r[3] ~ lkj(2)
+observe [x, y, wide] ~ truncate(mixture([w, 1 - w], measured(multi_normal(m, 1, r), [z, 0, y]),
+                                        multi_normal(1, exp(m), 0.3)), [0, -inf, -2], inf))",
+                          example_table());
+  const Compiled compiled(GetParam(), model);
+  check_densities(model, compiled, tame_points(model));
+  check_memberships(model, compiled, {1, 0});
+}
+
 TEST_P(EveryBackend, ComputesWithBlanksZerosAndSumsOverGroups) {
   check_model(GetParam(), awkward_model, example_table());
 }

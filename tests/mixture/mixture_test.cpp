@@ -8,8 +8,8 @@
 #include <nlohmann/json.hpp>
 #include <random>
 
-#include "host/mixture/choice.hpp"
 #include "host/column/rounding.hpp"
+#include "host/mixture/choice.hpp"
 #include "tests/cli/program.hpp"
 
 namespace kilochain {
@@ -111,7 +111,7 @@ void expect_near(const Estimate& found, double expected, double sds) {
 const double five_errors = 5 * std::sqrt(2.0 / 192);
 
 TEST(Mixture, ReachesTheSameConclusionsInAnyUnits) {
-  const MixtureRequest request{.column = "x", .fewest = 1, .most = 2};
+  const MixtureRequest request{.columns = {"x"}, .fewest = 1, .most = 2};
   const MixtureChoice plain = mixture(table_of(two_groups()), request);
   ASSERT_TRUE(plain.trustworthy);
   ASSERT_EQ(plain.best, 1);
@@ -135,7 +135,7 @@ TEST(Mixture, ReachesTheSameConclusionsInAnyUnits) {
 
 TEST(Mixture, LetsNoComponentCollapseOnAHeap) {
   const Numbers values = rounded_sample({{300, 10, 2}, {100, 11, 1e-9}}, 0.1);
-  const MixtureChoice choice = mixture(table_of(values), {.column = "x"});
+  const MixtureChoice choice = mixture(table_of(values), {.columns = {"x"}});
   EXPECT_TRUE(choice.trustworthy);
   EXPECT_THAT(choice.warnings, Contains(HasSubstr("no wider than the rounding")));
   const Result& result = choice.fits[0].result;
@@ -154,12 +154,12 @@ TEST(Mixture, NamesWhatIsWrongWithTheInput) {
   const auto refuses = [](Table table, MixtureRequest request, const char* message) {
     EXPECT_THAT([&] { mixture(table, request); }, ThrowsMessage<InputError>(HasSubstr(message)));
   };
-  refuses(table_of({1, 2}), {.column = "radius"}, "no column 'radius'");
-  refuses(table_of({1, NAN, 1}), {.column = "x"}, "two different values");
-  refuses(table_of({1, 0}), {.column = "x", .log = true}, "row 1");
-  refuses(table_of({1, 2}), {.column = "x", .most = 21}, "from 1 to 20");
-  refuses(table_of({1, 2}), {.column = "x", .fewest = 3}, "write 2..3");
-  refuses({"t", {Column("x", std::vector<std::string>{"1", "2", "two"})}}, {.column = "x"},
+  refuses(table_of({1, 2}), {.columns = {"radius"}}, "no column 'radius'");
+  refuses(table_of({1, NAN, 1}), {.columns = {"x"}}, "two different values");
+  refuses(table_of({1, 0}), {.columns = {"x"}, .log = true}, "row 1");
+  refuses(table_of({1, 2}), {.columns = {"x"}, .most = 21}, "from 1 to 20");
+  refuses(table_of({1, 2}), {.columns = {"x"}, .fewest = 3}, "write 2..3");
+  refuses({"t", {Column("x", std::vector<std::string>{"1", "2", "two"})}}, {.columns = {"x"}},
           "'two'");
 }
 
@@ -188,7 +188,7 @@ TEST(Landmarks, MatchExactOnesThroughADecreasingTransform) {
 
 TEST(Landmarks, IncludeTheValleyBeforeALoneOutlier) {
   const Table table = table_of(rounded_sample({{200, 0, 1}, {1, 100, 1}}, 0.001));
-  const Divisions found = *mixture(table, {.column = "x"}).fits[0].result.divisions;
+  const Divisions found = *mixture(table, {.columns = {"x"}}).fits[0].result.divisions;
   ASSERT_EQ(found.density_minima.size(), 1);
   EXPECT_GT(found.density_minima[0].probability, 0.9);
 }

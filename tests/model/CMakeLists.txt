@@ -1,1 +1,1 @@
-kilochain_test(model SOURCES densities_test.cpp meaning_test.cpp LIBRARIES kilochain_test_support)
+kilochain_test(model SOURCES densities_test.cpp meaning_test.cpp multi_normal_test.cpp LIBRARIES kilochain_test_support)
