@@ -88,7 +88,9 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=Path("build/kilochain"))
     parser.add_argument("--geyser", type=geyser, metavar="CSV", help="Old Faithful's eruptions")
-    parser.add_argument("--planets", type=planets, metavar="CSV", help="the California-Kepler table")
+    parser.add_argument(
+        "--planets", type=planets, metavar="CSV", help="the California-Kepler table"
+    )
     options = parser.parse_args()
     cases = [case for case in (options.geyser, options.planets) if case]
     if not cases:

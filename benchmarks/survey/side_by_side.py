@@ -51,7 +51,9 @@ def run_kilochain(case: Case, program: Path, seed: int, cache: Path) -> dict[str
         np.savetxt(data, cells, "%.17g", ",", header=",".join(case.table), comments="")
         model.write_text(case.model)
         options = ["--ess", str(TARGET_ESS), "--evidence", "none"]
-        result: dict[str, Any] = Program(program, "cpu", cache).fit(data, model, seed, *options).content
+        result: dict[str, Any] = (
+            Program(program, "cpu", cache).fit(data, model, seed, *options).content
+        )
     return result
 
 

@@ -21,6 +21,16 @@ std::size_t column_named(const Table& table, const std::string& name) {
   throw InputError(fmt::format("no column '{}' in {}{}", name, table.name(), hint));
 }
 
+std::optional<std::size_t> limit_flag_of(const Table& table, std::size_t index) {
+  const std::string& name = table.columns()[index].name();
+  for (const std::string& flag : {name + "lim", name + "_lim", "l_" + name}) {
+    const auto found = std::ranges::find(table.columns(), flag, &Column::name);
+    if (found != table.columns().end() && found->is_loaded())
+      return found - table.columns().begin();
+  }
+  return std::nullopt;
+}
+
 Rows complete_rows(const Table& table, const std::vector<std::size_t>& columns) {
   Rows rows;
   std::vector<bool> skipped(table.row_count());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,10 @@ namespace kilochain {
 
 /// Throws InputError, with a suggestion, if there is no such column.
 std::size_t column_named(const Table& table, const std::string& name);
+
+/// The column that marks another's limits. The NASA Exoplanet Archive's flags are 1, -1 and 0 in
+/// NAMElim. VizieR's are < and > in l_NAME.
+std::optional<std::size_t> limit_flag_of(const Table& table, std::size_t index);
 
 /// Skips and counts the rows with a blank. Throws InputError for text in any other.
 Rows complete_rows(const Table& table, const std::vector<std::size_t>& columns);

@@ -55,7 +55,8 @@ std::string as_surveyed(std::string law, const SubjectColumn& column, bool log) 
     law = format("truncate({}, {}, {})", law, limit_text(column.range.low, log),
                  limit_text(column.range.high, log));
   }
-  return column.limit_flag.empty() ? law : format("censor({}, fill({}, 0))", law, column.limit_flag);
+  return column.limit_flag.empty() ? law
+                                   : format("censor({}, fill({}, 0))", law, column.limit_flag);
 }
 
 std::string one_column_model(const SubjectColumn& column, MixtureFamily family, bool log,
@@ -190,9 +191,10 @@ void check_request(const MixtureRequest& request) {
 
 ModelText write_mixture(const Subject& subject, const MixtureRequest& request, int components) {
   check_count(components);
-  std::string text = subject.columns.size() == 1
-                         ? one_column_model(subject.columns[0], request.family, request.log, components)
-                         : ClusterWriter(subject, request.log, components).model();
+  std::string text =
+      subject.columns.size() == 1
+          ? one_column_model(subject.columns[0], request.family, request.log, components)
+          : ClusterWriter(subject, request.log, components).model();
   if (std::ranges::any_of(subject.columns, &SubjectColumn::is_truncated)) {
     text.insert(0, "# This model is truncated: give fit the rows within its limits, by --where.\n");
   }

@@ -17,15 +17,6 @@ namespace {
 
 constexpr double no_limit = std::numeric_limits<double>::infinity();
 
-std::optional<std::size_t> limit_flag_of(const Table& table, std::size_t index) {
-  const std::string& name = table.columns()[index].name();
-  for (const std::string& flag : {name + "lim", name + "_lim", "l_" + name}) {
-    const auto found = std::ranges::find(table.columns(), flag, &Column::name);
-    if (found != table.columns().end()) return found - table.columns().begin();
-  }
-  return std::nullopt;
-}
-
 std::string rows_text(std::size_t count) {
   return fmt::format("{} row{}", count, count == 1 ? "" : "s");
 }
@@ -92,7 +83,8 @@ class Companions {
 
   std::optional<std::size_t> flag() const { return flag_; }
   bool is_limit(std::size_t row) const {
-    return flag_ && !table_.columns()[*flag_].is_blank(row) && table_.columns()[*flag_].numbers()[row] != 0;
+    return flag_ && !table_.columns()[*flag_].is_blank(row) &&
+           table_.columns()[*flag_].numbers()[row] != 0;
   }
   /// A limit needs none.
   bool lacks_error(std::size_t row) const {

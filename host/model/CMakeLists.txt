@@ -40,4 +40,4 @@ add_library(
   table_model.cpp
   tails.cpp
   tiled_nodes.cpp)
-target_link_libraries(kilochain_model PUBLIC kilochain_io kilochain_language Eigen3::Eigen TBB::tbb)
+target_link_libraries(kilochain_model PUBLIC kilochain_column Eigen3::Eigen TBB::tbb)

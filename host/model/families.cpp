@@ -183,11 +183,7 @@ std::vector<Family> positive_families() {
 std::vector<Family> bounded_families() {
   const Argument high{"high", Range::above_first};
   return {
-      {"beta",
-       {{"a", Range::positive}, {"b", Range::positive}},
-       Range::open_unit,
-       beta,
-       Law::beta},
+      {"beta", {{"a", Range::positive}, {"b", Range::positive}}, Range::open_unit, beta, Law::beta},
       {"uniform",
        {{"low", Range::real}, high},
        Range::between,

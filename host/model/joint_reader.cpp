@@ -17,8 +17,9 @@ bool is_call_of(const syntax::Expression& expression, std::string_view name) {
 }
 
 /// A scalar stands in for every element.
-std::vector<Expr> elements_of(const Specification& model, const Value& value, const syntax::Expression& operand,
-                              std::size_t count, std::string_view wanted) {
+std::vector<Expr> elements_of(const Specification& model, const Value& value,
+                              const syntax::Expression& operand, std::size_t count,
+                              std::string_view wanted) {
   if (!value.is_vector) return {count, value.items[0]};
   if (value.items.size() == count) return value.items;
   throw model.error(operand.span, fmt::format("this needs {}, which makes {}, but it has {}",
@@ -47,7 +48,11 @@ class JointReader {
  public:
   JointReader(Specification& model, Scope& scope, const syntax::Expression& whole_call,
               std::size_t dimension)
-      : model_(model), scope_(scope), span_(whole_call.span), dimension_(dimension), limits_(dimension) {
+      : model_(model),
+        scope_(scope),
+        span_(whole_call.span),
+        dimension_(dimension),
+        limits_(dimension) {
     const bool is_truncated = is_call_of(whole_call, "truncate");
     if (is_truncated) read_limits(whole_call);
     read(is_truncated ? whole_call.operands[0] : whole_call);
@@ -105,8 +110,8 @@ class JointReader {
                      "measured(d, [error, error, ...]); the errors must be symmetric");
     const std::size_t first = normals_.size();
     read(call.operands[0]);
-    const auto errors =
-        elements_of(model_, scope_.value(call.operands[1]), call.operands[1], dimension_, "an error for each quantity");
+    const auto errors = elements_of(model_, scope_.value(call.operands[1]), call.operands[1],
+                                    dimension_, "an error for each quantity");
     for (MultiNormal& normal : std::span(normals_).subspan(first)) {
       for (std::size_t i = 0; i < dimension_; ++i) {
         Expr& noise = errors[i]->varies ? normal.free_noise[i] : normal.fixed_noise[i];
@@ -142,7 +147,8 @@ class JointReader {
     require_operands(call, call.operands.size() == 3,
                      "truncate(d, [low, low, ...], [high, high, ...])");
     const auto side = [&](const syntax::Expression& operand) {
-      return elements_of(model_, scope_.bound(operand, KILOCHAIN_INFINITY), operand, dimension_, "a limit for each quantity");
+      return elements_of(model_, scope_.bound(operand, KILOCHAIN_INFINITY), operand, dimension_,
+                         "a limit for each quantity");
     };
     const std::vector<Expr> lows = side(call.operands[1]);
     const std::vector<Expr> highs = side(call.operands[2]);
@@ -208,13 +214,15 @@ MultiNormal read_multi_normal(Specification& model, Scope& scope, const syntax::
                                              max_joint_dimension, dimension));
   }
   const std::vector none(dimension, model.graph->literal(0));
-  MultiNormal normal{
-      .means = elements_of(model, scope.value(call.operands[0]), call.operands[0], dimension, "a mean for each quantity"),
-      .sds = elements_of(model, scope.value(call.operands[1]), call.operands[1], dimension, "an sd for each quantity"),
-      .correlations = elements_of(model, scope.value(call.operands[2]), call.operands[2], pair_count(dimension),
-                                  "a correlation for each pair of quantities"),
-      .free_noise = none,
-      .fixed_noise = none};
+  MultiNormal normal{.means = elements_of(model, scope.value(call.operands[0]), call.operands[0],
+                                          dimension, "a mean for each quantity"),
+                     .sds = elements_of(model, scope.value(call.operands[1]), call.operands[1],
+                                        dimension, "an sd for each quantity"),
+                     .correlations = elements_of(model, scope.value(call.operands[2]),
+                                                 call.operands[2], pair_count(dimension),
+                                                 "a correlation for each pair of quantities"),
+                     .free_noise = none,
+                     .fixed_noise = none};
   check_correlations(model, normal, call.operands[2].span);
   return normal;
 }

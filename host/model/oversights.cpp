@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/column/lookup.hpp"
+#include "host/column/rounding.hpp"
 #include "host/model/parts.hpp"
 
 namespace kilochain::model {
@@ -62,43 +64,43 @@ std::optional<std::string> ignored_cut(TableModel& model, const Observation& obs
   };
   const double low = end(falls ? cut.high : cut.low, -1);
   const double high = end(falls ? cut.low : cut.high, 1);
-  if (!reaches_beyond(model, distribution, low, -1) &&
-      !reaches_beyond(model, distribution, high, 1)) {
+  // A cut on rounded values acts up to a step beyond its bound.
+  std::vector<double> sorted(cells.data(), cells.data() + cells.size());
+  std::erase_if(sorted, [](double cell) { return std::isnan(cell); });
+  std::ranges::sort(sorted);
+  const double step = find_rounding(ties_of(sorted), false).step;
+  if (!reaches_beyond(model, distribution, end(falls ? cut.high + step : cut.low - step, -1), -1) &&
+      !reaches_beyond(model, distribution, end(falls ? cut.low - step : cut.high + step, 1), 1)) {
     return std::nullopt;
   }
   return warning(fmt::format("Wrap it in truncate(..., {:.10g}, {:.10g}).", low, high));
 }
 
-/// The NASA Exoplanet Archive's flags are 1, -1 and 0 in NAMElim. VizieR's are < and > in l_NAME.
 std::optional<std::string> ignored_limits(TableModel& model, const Observation& observation,
-                                          const Column& observed) {
+                                          std::size_t column) {
   const Table& table = *model.selection().table;
-  if (observation.distribution.limit) return std::nullopt;
+  const std::optional<std::size_t> index = limit_flag_of(table, column);
+  if (observation.distribution.limit || !index) return std::nullopt;
   const std::vector<int> read = leaves_of(model.specification().observed_expressions(), Op::column);
-  for (int index = 0; index < std::ssize(table.columns()); ++index) {
-    const Column& flags = table.columns()[index];
-    const std::string& name = observed.name();
-    const bool is_flag = flags.name() == name + "lim" || flags.name() == name + "_lim" ||
-                         flags.name() == "l_" + name;
-    if (!is_flag || !flags.is_loaded() || std::ranges::count(read, index) > 0) continue;
-    std::size_t limits = 0;
-    std::size_t used = 0;
-    for (std::size_t row = 0; row < table.row_count(); ++row) {
-      if (flags.is_blank(row) || flags.numbers()[row] == 0 || observed.is_blank(row)) continue;
-      ++limits;
-      used += std::ranges::binary_search(model.selection().rows, row) ? 1 : 0;
-    }
-    if (limits == 0) continue;
-    return fmt::format(
-        "The column '{0}' marks {1} of the values of '{2}' as limits, and the model ignores it: "
-        "{3} "
-        "fitted as measurements, {4} skipped. Wrap the distribution at {5} in censor(..., {6}){7}.",
-        flags.name(), limits, name, used, limits - used,
-        syntax::place(model.specification().text, observation.span),
-        flags.is_text() ? "flag" : flags.name(),
-        flags.is_text() ? ", where the flag is 1 for '<', -1 for '>' and otherwise 0" : "");
+  if (std::ranges::count(read, static_cast<int>(*index)) > 0) return std::nullopt;
+  const Column& observed = table.columns()[column];
+  const Column& flags = table.columns()[*index];
+  std::size_t limits = 0;
+  std::size_t used = 0;
+  for (std::size_t row = 0; row < table.row_count(); ++row) {
+    if (flags.is_blank(row) || flags.numbers()[row] == 0 || observed.is_blank(row)) continue;
+    ++limits;
+    used += std::ranges::binary_search(model.selection().rows, row) ? 1 : 0;
   }
-  return std::nullopt;
+  if (limits == 0) return std::nullopt;
+  return fmt::format(
+      "The column '{0}' marks {1} of the values of '{2}' as limits, and the model ignores it: "
+      "{3} fitted as measurements, {4} skipped. Wrap the distribution at {5} in censor(..., "
+      "{6}){7}.",
+      flags.name(), limits, observed.name(), used, limits - used,
+      syntax::place(model.specification().text, observation.span),
+      flags.is_text() ? "flag" : flags.name(),
+      flags.is_text() ? ", where the flag is 1 for '<', -1 for '>' and otherwise 0" : "");
 }
 
 }  // namespace
@@ -108,7 +110,7 @@ std::vector<std::string> find_oversights(TableModel& model) {
   std::vector<std::string> warnings;
   for (const Observation& observation : model.specification().observations) {
     for (const int column : cells_read(observation.value)) {
-      if (const auto warning = ignored_limits(model, observation, table.columns()[column])) {
+      if (const auto warning = ignored_limits(model, observation, column)) {
         warnings.push_back(*warning);
       }
       const auto cut =

@@ -233,7 +233,9 @@ std::vector<Distribution> Scope::distributions(const Expression& call) {
              .circular = true}};
   }
   if (call.text == "lkj" || call.text == "multi_normal") {
-    throw model_.error(call.span, call.text == "lkj" ? "lkj can only be a prior, alone after '~'" : "in a prior, multi_normal stands alone after '~'");
+    throw model_.error(call.span, call.text == "lkj"
+                                      ? "lkj can only be a prior, alone after '~'"
+                                      : "in a prior, multi_normal stands alone after '~'");
   }
   const Family* family = find_family(call.text);
   if (family == nullptr) {

@@ -52,7 +52,10 @@ class StatementReader {
     const Expression& name = declared_name(left);
     const Shape shape = shape_of(left);
     const bool simplex = right.kind == Expression::Kind::call && right.text == "dirichlet";
-    const auto priors = simplex ? concentrations(right, shape) : is_joint_prior(right) ? conditional_priors(model_, scope_, right, shape.length) : scope_.distributions(right);
+    const auto priors = simplex ? concentrations(right, shape)
+                        : is_joint_prior(right)
+                            ? conditional_priors(model_, scope_, right, shape.length)
+                            : scope_.distributions(right);
     if (priors.size() > 1 && std::ssize(priors) != shape.length) {
       throw model_.error(
           right.span,
@@ -181,7 +184,8 @@ class StatementReader {
     const Value observed = scope_.value(statement.left);
     scope_.start_observing(observed);
     const bool is_joint = is_multivariate(statement.right);
-    auto distributions = is_joint ? std::vector<Distribution>(1) : scope_.distributions(statement.right);
+    auto distributions =
+        is_joint ? std::vector<Distribution>(1) : scope_.distributions(statement.right);
     std::ranges::for_each(distributions, drop_errors_of_limits);
     const std::optional<Expr> weight = weight_of(statement);
     if (distributions.size() > 1 && distributions.size() != observed.items.size()) {

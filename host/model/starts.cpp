@@ -88,8 +88,10 @@ std::vector<Bump> bumps_of(const Specification& model) {
   std::vector<Bump> bumps;
   for (const Observation& observation : model.observations) {
     const std::size_t first = bumps.size();
-    collect_bumps(observation.distribution, observation.value, observation.weight.value_or(model.graph->literal(1)), bumps);
-    for (Bump& bump : std::span(bumps).subspan(first)) bump.is_marginal = observation.joint != nullptr;
+    collect_bumps(observation.distribution, observation.value,
+                  observation.weight.value_or(model.graph->literal(1)), bumps);
+    for (Bump& bump : std::span(bumps).subspan(first))
+      bump.is_marginal = observation.joint != nullptr;
   }
   return bumps;
 }

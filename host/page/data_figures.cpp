@@ -127,7 +127,8 @@ plot::Panel bars_by_class(const Observed& observed, const Result& result,
 }
 
 Figure classes_figure(const Observed& given, const Result& result) {
-  const auto logs = given.values.size() > most_rows_as_dots ? logarithms_of(given, result) : std::nullopt;
+  const auto logs =
+      given.values.size() > most_rows_as_dots ? logarithms_of(given, result) : std::nullopt;
   const Observed& observed = logs ? *logs : given;
   const plot::Sample sample(observed.values);
   std::vector<plot::Panel> panels;

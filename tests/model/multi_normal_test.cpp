@@ -50,10 +50,10 @@ TEST(MultiNormal, MatchesMatrixAlgebraInAMixtureWithErrors) {
       const Eigen::Vector3d x(cell(0), cell(1), cell(2));
       const Eigen::Vector3d errors(cell(3), 0.5, 0);
       const Eigen::Vector3d both = (errors.array().square() + std::pow(value("jitter"), 2)).sqrt();
-      expected += std::log(
-          value("w") * direct_density(x - vector("m"), vector("s"), vector("r"), both) +
-          (1 - value("w")) * direct_density(x - Eigen::Vector3d(1, 0, cell(3)), {2, 2, 2},
-                                            {-0.3, -0.3, -0.3}, errors));
+      expected +=
+          std::log(value("w") * direct_density(x - vector("m"), vector("s"), vector("r"), both) +
+                   (1 - value("w")) * direct_density(x - Eigen::Vector3d(1, 0, cell(3)), {2, 2, 2},
+                                                     {-0.3, -0.3, -0.3}, errors));
     }
     EXPECT_NEAR(model.at(point).log_likelihood, expected, 1e-10 * std::abs(expected));
     expect_gradients_match_differences(model.at(stencil(point)));
