@@ -64,11 +64,6 @@ std::string one_column_model(const SubjectColumn& column, MixtureFamily family, 
   const ColumnScale& scale = column.scale;
   std::string text =
       format("# Priors scaled to {}, alike for all components.\n", observed_text(column, log));
-  // Errors are normal in the column's own units, so those are what the model observes.
-  if (log && family == MixtureFamily::normal && !column.errors.empty()) {
-    family = MixtureFamily::lognormal;
-    log = false;
-  }
   const bool has_dof = family == MixtureFamily::student_t;
   text += weights_prior(components);
   text +=

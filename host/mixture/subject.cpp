@@ -17,6 +17,9 @@ namespace {
 
 constexpr double no_limit = std::numeric_limits<double>::infinity();
 
+/// Errors above this share of their values are far from normal on a logarithmic scale.
+constexpr double large_relative_error = 0.3;
+
 std::string rows_text(std::size_t count) {
   return fmt::format("{} row{}", count, count == 1 ? "" : "s");
 }
@@ -91,6 +94,14 @@ class Companions {
     const auto is_blank = [&](std::size_t error) { return table_.columns()[error].is_blank(row); };
     return std::ranges::any_of(errors_, is_blank) && !is_limit(row);
   }
+  /// 0 for a limit.
+  double relative_error(std::size_t row) const {
+    double largest = fixed_error_;
+    for (const std::size_t error : errors_) {
+      largest = std::max(largest, std::abs(table_.columns()[error].numbers()[row]));
+    }
+    return is_limit(row) ? 0 : largest / table_.columns()[index_].numbers()[row];
+  }
 
  private:
   std::string read_error(const std::string& given) {
@@ -99,6 +110,7 @@ class Companions {
     const auto [end, fault] = std::from_chars(text.begin(), text.end(), number);
     if (!table_.find_column(given) && fault == std::errc() && end == text.end() &&
         std::isfinite(number)) {
+      fixed_error_ = std::max(fixed_error_, std::abs(number));
       return fmt::to_string(std::abs(number));
     }
     errors_.push_back(column_named(table_, given));
@@ -120,6 +132,7 @@ class Companions {
   std::size_t index_;
   std::optional<std::size_t> flag_;
   std::vector<std::size_t> errors_;
+  double fixed_error_ = 0;
 };
 
 std::string range_text(const std::string& name, const MixtureRange& range) {
@@ -133,6 +146,7 @@ class SubjectBuilder {
   SubjectBuilder(Subject& subject, const MixtureRequest& request)
       : subject_(subject),
         table_(subject.table),
+        observes_log_(request.log),
         on_log_scale_(request.log || request.family == MixtureFamily::lognormal) {
     std::vector<std::size_t> indices;
     for (std::size_t i = 0; i < request.columns.size(); ++i) {
@@ -155,6 +169,7 @@ class SubjectBuilder {
       column.scale = scale_of(column);
       read_limits(column, companions_[i]);
       read_cut(column);
+      if (observes_log_) check_relative_errors(column, companions_[i]);
       if (companions_.size() > 1 && column.errors.size() == 2) {
         note(
             "The errors of '{}' differ above and below. With several columns errors are "
@@ -233,6 +248,20 @@ class SubjectBuilder {
          flag, name_of(column), rows_text(count));
   }
 
+  void check_relative_errors(const SubjectColumn& column, const Companions& companions) {
+    const auto large = static_cast<std::size_t>(std::ranges::count_if(used_, [&](std::size_t row) {
+      return companions.relative_error(row) > large_relative_error;
+    }));
+    if (10 * large <= used_.size()) return;
+    note(
+        "In {} the error of '{}' is over {:.0f}% of its value, so it is only roughly normal on the "
+        "logarithmic scale.{}",
+        rows_text(large), name_of(column), 100 * large_relative_error,
+        companions_.size() > 1 ? ""
+                               : " The lognormal family, in place of 'log', keeps it normal in the "
+                                 "column's units, and is much slower.");
+  }
+
   void read_cut(SubjectColumn& column) {
     const auto cut = std::ranges::find(table_.cuts(), column.index, &Cut::column);
     if (cut == table_.cuts().end()) return;
@@ -255,6 +284,7 @@ class SubjectBuilder {
 
   Subject& subject_;
   const Table& table_;
+  bool observes_log_;
   bool on_log_scale_;
   std::vector<Companions> companions_;
   std::vector<std::size_t> used_;

@@ -33,10 +33,15 @@ TEST(Surveyed, AccountsForLimitsAndBlankErrors) {
   EXPECT_THAT(Subject(archive_table(), request).notes,
               ElementsAre(HasSubstr("leaves out 1 row of the 6"), HasSubstr("a limit in 1 row")));
   const std::string text = text_of(archive_table(), request);
-  EXPECT_THAT(text, HasSubstr("observe `r` ~ censor(measured(mixture(w, lognormal("));
-  EXPECT_THAT(text, HasSubstr("`rerr2`, `rerr1`), fill(`rlim`, 0))"));
+  EXPECT_THAT(text, HasSubstr("observe log(`r`) ~ censor(measured(mixture(w, normal("));
+  EXPECT_THAT(text, HasSubstr("`rerr2` / `r`, `rerr1` / `r`), fill(`rlim`, 0))"));
   EXPECT_THAT(text_of(archive_table(), {.columns = {"p"}, .errors = {"perr2,perr1"}}),
               HasSubstr("), `perr2`)\n"));
+}
+
+TEST(Surveyed, SaysWhenErrorsAreLargeForALogarithm) {
+  EXPECT_THAT(Subject(archive_table(), {.columns = {"p"}, .errors = {"0.5"}, .log = true}).notes,
+              ElementsAre(HasSubstr("In 2 rows the error of 'p' is over 30%")));
 }
 
 TEST(Surveyed, TruncatesHalfAStepBeyondTheLastValueKept) {
