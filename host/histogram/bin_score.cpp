@@ -1,6 +1,8 @@
 #include "host/histogram/bin_score.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <numbers>
@@ -12,6 +14,8 @@ namespace {
 /// This many values are compared with an edge at once, without a branch.
 constexpr std::size_t window = 16;
 constexpr std::size_t tabled_counts = 4096;
+/// Each bin is cut into this many, to see what it hides.
+constexpr int slices = 8;
 
 /// std::lgamma writes to a global, so threads cannot share it.
 double log_gamma(double x) {
@@ -83,23 +87,59 @@ Trial BinScorer::score(std::size_t bins) const {
   return trial;
 }
 
-/// Moving the edges can gain about what halving every bin would. For halves that hold a and b, that
-/// is from 1 to 2 log 2 times s = (a - b)^2 / 2 (a + b). Noise alone gives s a mean of 1/2, so the
-/// rest is structure. Noise also moves the score, with an sd under sqrt(sum s^2); five are allowed.
+std::size_t BinScorer::close_pairs(double bin, std::size_t bins, std::size_t first,
+                                   std::size_t end) const {
+  const double all_slices = static_cast<double>(slices * bins);
+  const double first_slice = slices * bin;
+  std::size_t pairs = 0;
+  if (end - first <= 4 * slices) {
+    std::array<std::size_t, slices> counts{};
+    for (std::size_t i = first; i < end; ++i) {
+      const double slice = std::clamp(fractions_[i] * all_slices - first_slice, 0.0, slices - 1.0);
+      pairs += counts[static_cast<std::size_t>(slice)]++;
+    }
+    return pairs;
+  }
+  for (int slice = 1; slice <= slices; ++slice) {
+    const std::size_t next =
+        slice < slices ? std::clamp(rank((first_slice + slice) / all_slices), first, end) : end;
+    pairs += (next - first) * (next - first - 1) / 2;
+    first = next;
+  }
+  return pairs;
+}
+
+/// No placing of the edges can gain more than the information that lies within the bins, even if
+/// they keep time with the data. That is measured by Pearson's chi-squared over each bin's slices,
+/// less its mean under noise. By Jensen's inequality, n values with an excess of S hold at most
+/// n log(1 + S / n); and as a new bin meets about two old ones, they can gain at most n log 2. Bins
+/// of like counts are pooled, so that a spike does not lend its excess to the rest.
 double BinScorer::headroom(std::size_t bins) const {
-  constexpr double noisiest_split = 8;
-  const double width = 1 / static_cast<double>(bins);
-  double structure = 0;
+  constexpr double allowed_sds = 4;
+  struct Pool {
+    double values = 0;
+    double excess = 0;
+  };
+  std::array<Pool, std::numeric_limits<std::size_t>::digits + 1> pools{};
   double variance = 0;
   for_each_occupied(bins, [&](double bin, std::size_t first, std::size_t end) {
-    if (first == end) return;
+    if (end - first < 2) return;
     const auto count = static_cast<double>(end - first);
-    const auto lower = static_cast<double>(std::max(rank((bin + 0.5) * width), first) - first);
-    const double split = (2 * lower - count) * (2 * lower - count) / (2 * count);
-    structure += split - 0.5;
-    variance += std::min(split * split, noisiest_split * noisiest_split);
+    const auto pairs = static_cast<double>(close_pairs(bin, bins, first, end));
+    Pool& pool = pools[std::bit_width(end - first)];
+    pool.values += count;
+    pool.excess += 2 * slices * pairs / count - (count - 1);
+    variance += 2 * (slices - 1) * (1 - 1 / count);
   });
-  return 2 * std::numbers::ln2 * std::max(structure, 0.0) + 5 * std::sqrt(variance);
+  double room = allowed_sds * std::sqrt(variance);
+  for (const auto& [values, excess] : pools) {
+    if (excess > 0) room += values * std::log1p(std::min(excess / values, 1.0));
+  }
+  return room;
+}
+
+double BinScorer::term_between(double low, double high) const {
+  return count_term(rank(high) - rank(low));
 }
 
 }  // namespace kilochain::histogram

@@ -24,6 +24,9 @@ class BinScorer {
   /// How much higher than at `bins` the score might be for bins about as wide, placed differently.
   double headroom(std::size_t bins) const;
 
+  /// What a bin between two fractions of the range would add to the score's sum.
+  double term_between(double low, double high) const;
+
   /// The number of values below a fraction of the range.
   std::size_t rank(double fraction) const;
 
@@ -32,6 +35,8 @@ class BinScorer {
   template <class Visit>
   void for_each_occupied(std::size_t bins, Visit visit) const;
   double count_term(std::size_t count) const;
+  /// The pairs of a bin's values that share a slice of it.
+  std::size_t close_pairs(double bin, std::size_t bins, std::size_t first, std::size_t end) const;
 
   std::size_t size_;
   std::vector<double> fractions_;         ///< each value's place in the range, then infinities

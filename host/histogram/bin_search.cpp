@@ -11,6 +11,8 @@
 #include <numeric>
 #include <queue>
 
+#include "host/histogram/bin_resonance.hpp"
+
 namespace kilochain::histogram {
 namespace {
 
@@ -20,6 +22,7 @@ constexpr double rung_ratio = 1.25;
 /// A gap that holds more work than this, in occupied bins, is sampled before it is searched.
 constexpr double affordable_work = 2e7;
 constexpr std::size_t sampled_parts = 16;
+constexpr std::size_t resonances_tried = 16;
 /// Waking another thread is not worth less work than this.
 constexpr double least_parallel_work = 2e5;
 
@@ -28,6 +31,7 @@ struct Gap {
   Trial low;
   Trial high;
   double ceiling;
+  bool screened = false;  ///< for resonances, which are too narrow for a sample to find
 
   std::size_t size() const { return high.bins - low.bins - 1; }
   double work() const { return static_cast<double>(size() * high.occupied); }
@@ -103,6 +107,9 @@ class Searcher {
       const Gap gap = gaps_.top();
       gaps_.pop();
       if (gap.work() > affordable_work && gap.size() > 4 * sampled_parts) {
+        if (!gap.screened) {
+          try_counts(resonant_counts(scorer_, gap.low.bins, gap.high.bins, resonances_tried));
+        }
         sample(gap);
       } else {
         try_counts(counts_from(gap.low.bins + 1, gap.size()));
@@ -112,6 +119,8 @@ class Searcher {
 
   BinSearch finish() {
     std::ranges::sort(found_.trials, {}, &Trial::bins);
+    const auto repeats = std::ranges::unique(found_.trials, {}, &Trial::bins);
+    found_.trials.erase(repeats.begin(), repeats.end());
     return std::move(found_);
   }
 
@@ -131,7 +140,7 @@ class Searcher {
     const double room = 4 * raggedness(trials);
     for (std::size_t i = 1; i < trials.size(); ++i) {
       const double ceiling = std::max(trials[i - 1].score, trials[i].score) + room;
-      gaps_.push({trials[i - 1], trials[i], std::min(ceiling, gap.ceiling)});
+      gaps_.push({trials[i - 1], trials[i], std::min(ceiling, gap.ceiling), /*screened=*/true});
     }
   }
 

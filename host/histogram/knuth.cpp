@@ -54,12 +54,18 @@ void add_warnings(KnuthBins& result) {
   const std::size_t bins = result.counts.size();
   const double steps = (result.edges[1] - result.edges[0]) / result.resolution;
   const bool many_ties = 10 * result.tied >= result.rows.used.size();
-  if (result.tied > 0 && (bins == result.most_bins || (many_ties && steps < 10))) {
+  const bool at_limit = bins == result.most_bins;
+  if (result.tied > 0 && (steps < 10 ? many_ties || at_limit : many_ties && at_limit)) {
     result.warnings.push_back(fmt::format(
-        "'{}' has {} with the value of an earlier one, and a bin is only {:.3g} times the "
+        "'{}' has {} with the value of an earlier one, and a bin is {:.3g} times the "
         "recording step of {:.6g}. The number of bins, and any comb in their counts, may come from "
         "the ties rather than from the distribution.",
         result.column, counted(result.tied, "row"), steps, result.resolution));
+  } else if (10 * bins > 9 * result.rows.used.size()) {
+    result.warnings.push_back(fmt::format(
+        "'{}' calls for about as many bins as it has values, which is the most that are tried. A "
+        "long tail or a spike does that; take logarithms, or use Bayesian blocks.",
+        result.column));
   }
   if (!result.complete) {
     result.warnings.push_back(fmt::format(

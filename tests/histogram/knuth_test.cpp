@@ -69,6 +69,34 @@ TEST(Knuth, FindsWhatTryingEveryCountFinds) {
   }
 }
 
+/// Events from 0 to 1, seen for a share of each of many periods.
+Numbers comb(Dice& dice, std::size_t count, double periods, double share) {
+  Numbers values = numbers(count, [&](double i) {
+    return i < 2 ? i : (std::floor(periods * dice.uniform()) + share * dice.uniform()) / periods;
+  });
+  std::ranges::sort(values);
+  return values;
+}
+
+TEST(Knuth, FindsCountsWhoseEdgesKeepTimeWithTheData) {
+  Dice dice(5);
+  for (const auto& [periods, share] : {std::pair(365, 0.5), {140, 0.2}, {74, 0.14}, {211, 0.8}}) {
+    const Numbers values = comb(dice, 6000, periods, share);
+    EXPECT_EQ(knuth(values).edges, knuth(values, {.exhaustive = true}).edges) << periods;
+  }
+  // Here the gaps are too long to search in full. Half the bins are empty, and the rest are flat.
+  const Numbers values = comb(dice, 200'000, 9001, 0.5);
+  EXPECT_EQ(search_bins(histogram::BinScorer(values, 0), 40'000).best.bins, 2 * 9001);
+}
+
+TEST(Knuth, BlamesALongTailAndNotAFewTies) {
+  Dice dice(6);
+  const Numbers values = numbers(500, [&](double i) {
+    return i < 3 ? 1 : i < 4 ? 1e9 : std::exp(dice.normal());
+  });
+  EXPECT_THAT(knuth(values).warnings, testing::ElementsAre(testing::HasSubstr("long tail")));
+}
+
 TEST(Knuth, SamplesLongGapsAndAdmitsGivingUp) {
   Dice dice(3);
   Numbers values = numbers(30'000, [&](double i) { return i < 9000 ? 0.5 : dice.uniform(); });
