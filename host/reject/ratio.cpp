@@ -23,6 +23,9 @@ Expr log_density_or_none(const Variate& variate, Expr x) {
 }
 
 void check_coverage(const Variate& target, const Variate& proposal) {
+  if (proposal.distribution.is_surveyed()) {
+    throw InputError("only the target can be truncated; propose from the whole distribution");
+  }
   if (target.discrete != proposal.discrete) {
     throw InputError(fmt::format("the target is {0}, so the proposal must be {0} too",
                                  target.discrete ? "discrete" : "continuous"));
@@ -79,7 +82,8 @@ LogDensities Ratio::at(std::span<const double> points) const {
 RatioCode Ratio::code() const {
   model::Posterior density;
   density.coordinates = {{x_, x_, std::nullopt}};
-  density.log_prior = where(less(log_of_zero, log_target_), log_target_ - log_proposal_, log_target_);
+  density.log_prior =
+      where(less(log_of_zero, log_target_), log_target_ - log_proposal_, log_target_);
   density.log_likelihood = density.rounding_correction = x_.constant(0);
   const model::GeneratedCode generated = emit(density, 0);
 

@@ -100,7 +100,7 @@ class Trials {
 };
 
 /// Held draws are too many once they could move a share by a tenth of its standard error.
-void check_tallies(const Eigen::VectorXd& total, double bound) {
+void check_tallies(const Eigen::VectorXd& total, double tries, double bound) {
   if (total(DrawTally::broken) > 0) {
     throw InputError(fmt::format(
         "at {} of the proposal's draws the ratio of the densities is over the bound of {}, or "
@@ -112,6 +112,19 @@ void check_tallies(const Eigen::VectorXd& total, double bound) {
         "about {:.3g}% of the target lies too near 0, 1 or infinity for float64 to tell its values "
         "apart, so the draws would be biased",
         100 * total(DrawTally::held) / total(DrawTally::accepted)));
+  }
+  // Both densities add up to 1, so this holds whatever they are. Chance breaks it once in 10^11.
+  const double expected = tries / bound;
+  const double allowed = 10 + 7 * std::sqrt(expected * std::max(1 - 1 / bound, 0.0)) +
+                         kernels::AcceptDraw::slack * expected;
+  if (std::abs(total(DrawTally::accepted) - expected) > allowed) {
+    throw InputError(fmt::format(
+        "{} draws were accepted where the bound predicts {:.0f}, so float64 cannot resolve these "
+        "distributions and the draws would be biased; shift or rescale them",
+        total(DrawTally::accepted), expected));
+  }
+  if (total(DrawTally::squares) == 0 && total(DrawTally::sum) != 0) {
+    throw InputError("the draws are too small for float64 to give their sd; rescale them");
   }
 }
 
@@ -136,7 +149,7 @@ void run_trials(Device& device, const Ratio& ratio, const std::vector<double>& c
     const double done = static_cast<double>(result.tries) / static_cast<double>(request.tries);
     result.interrupted = options.progress && !options.progress({"sampling", done}) && done < 1;
   }
-  check_tallies(total, result.bound);
+  check_tallies(total, static_cast<double>(result.tries), result.bound);
 
   const double count = total(DrawTally::accepted);
   const double shift = total(DrawTally::sum) / count;

@@ -17,8 +17,8 @@ inline constexpr double least_positive_value = 1e-300;
 struct Part {
   const model::Family* family = nullptr;
   std::array<double, 3> arguments{};
-  double weight = 1;
-  double low = 0;  ///< the ends of the support, which may be infinite
+  double weight = 1;  ///< before any truncation
+  double low = 0;     ///< the ends of the support, which may be infinite
   double high = 0;
   double least = 0;  ///< the same, drawn in to where float64 can give the density
   double most = 0;

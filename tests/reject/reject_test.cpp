@@ -65,9 +65,9 @@ TEST_P(EveryBackend, RejectionAcceptsOneInTheBound) {
 // A family that drew from anything but its own density would leave its mark on the accepted draws.
 TEST_P(EveryBackend, RejectionProposesFromEveryContinuousFamily) {
   const std::vector<std::string> families{
-      "normal(1, 2)",       "cauchy(2, 0.7)",  "student_t(1.5, 1, 2)",  "laplace(1, 2)",
-      "lognormal(0.3, 2)",  "half_normal(2)",  "half_cauchy(0.6)",      "exponential(0.5)",
-      "rayleigh(1.5)",      "gamma(0.6, 0.4)", "inverse_gamma(2.5, 3)", "beta(0.7, 1.6)",
+      "normal(1, 2)",       "cauchy(2, 0.7)",      "student_t(1.5, 1, 2)",  "laplace(1, 2)",
+      "lognormal(0.3, 2)",  "half_normal(2)",      "half_cauchy(0.6)",      "exponential(0.5)",
+      "rayleigh(1.5)",      "gamma(0.6, 0.4)",     "inverse_gamma(2.5, 3)", "beta(0.7, 1.6)",
       "uniform(-0.5, 3.5)", "log_uniform(0.01, 9)"};
   // Every run has one shape, so compiles nothing new. The uniform is there to cover the target.
   for (std::size_t chosen = 0; chosen < families.size(); ++chosen) {
@@ -79,7 +79,8 @@ TEST_P(EveryBackend, RejectionProposesFromEveryContinuousFamily) {
     }
     SCOPED_TRACE(families[chosen]);
     const Rejection result = reject_with(
-        GetParam(), {"uniform(0.3, 2.5)", "mixture([" + weights + "], " + parts + ")", {}, 200'000});
+        GetParam(),
+        {"uniform(0.3, 2.5)", "mixture([" + weights + "], " + parts + ")", {}, 200'000});
     expect_share(static_cast<double>(result.accepted), 200'000, 1 / result.bound);
     expect_distribution(result.draws, [](double x) { return (x - 0.3) / 2.2; });
   }
@@ -92,15 +93,16 @@ TEST_P(EveryBackend, RejectionProposesFromEveryDiscreteFamily) {
         {1000, "[1, 0, 0], poisson(405), binomial(9, 0.5), bernoulli(0.5)"},
         {1000, "[0, 1, 0], poisson(1), binomial(1500, 0.27), bernoulli(0.5)"}}) {
     SCOPED_TRACE(proposal);
-    const Rejection result =
-        reject_with(GetParam(), {"binomial(" + std::to_string(n) + ", 0.4)",
-                                 "mixture(" + std::string(proposal) + ")", {}, 100'000});
+    const Rejection result = reject_with(GetParam(), {"binomial(" + std::to_string(n) + ", 0.4)",
+                                                      "mixture(" + std::string(proposal) + ")",
+                                                      {},
+                                                      100'000});
     const auto accepted = static_cast<double>(result.accepted);
     expect_share(accepted, 100'000, 1 / result.bound);
     for (int k = 0; k <= n; ++k) {
-      const double chance = std::exp(std::lgamma(n + 1) - std::lgamma(k + 1) -
-                                     std::lgamma(n - k + 1) + k * std::log(0.4) +
-                                     (n - k) * std::log(0.6));
+      const double chance =
+          std::exp(std::lgamma(n + 1) - std::lgamma(k + 1) - std::lgamma(n - k + 1) +
+                   k * std::log(0.4) + (n - k) * std::log(0.6));
       if (chance * accepted < 100) continue;
       expect_share(static_cast<double>(std::ranges::count(result.draws, k)), accepted, chance);
     }
@@ -110,12 +112,22 @@ TEST_P(EveryBackend, RejectionProposesFromEveryDiscreteFamily) {
 TEST(Rejection, SamplesAMixtureWithAGapFarFromTheOrigin) {
   const Rejection result =
       reject({"mixture([0.25, 0.75], uniform(2459000 + [0, 0.002], 2459000 + [0.001, 0.003]))",
-              "normal(2459000.002, 0.002)", {}, 100'000});
+              "normal(2459000.002, 0.002)",
+              {},
+              100'000});
   expect_distribution(result.draws, [](double x) {
     const double t = (x - 2459000) / 0.001;
     return 0.25 * std::clamp(t, 0.0, 1.0) + 0.75 * std::clamp(t - 2, 0.0, 1.0);
   });
   EXPECT_NEAR(result.mean, 2459000.002, 5 * result.sd / std::sqrt(result.accepted));
+}
+
+TEST(Rejection, SamplesATruncatedTarget) {
+  const Rejection result = reject({"truncate(normal(0, 1), 5, inf)", "laplace(5, 0.2)"});
+  const auto tail = [](double x) { return std::erfc(x / std::sqrt(2.0)); };
+  expect_distribution(result.draws, [&](double x) { return 1 - tail(x) / tail(5); });
+  EXPECT_LT(result.curves.x.front(), 5);
+  EXPECT_GT(result.curves.x.back(), 6);
 }
 
 TEST(Rejection, DependsOnTheSeedAndNotOnTheThreads) {
@@ -189,6 +201,9 @@ TEST(Bound, MatchesClosedForms) {
          "mixture([0.5, 0.5], uniform(0, 1), laplace(0.7, 1e9))",
          (0.999 + 1e6 / std::sqrt(2 * pi)) / (0.5 + 0.25e-9));
   expect("uniform(0, 3)", "mixture([0.1, 0.9], uniform([0, 1], [1, 3]))", 10.0 / 3);
+  expect("truncate(cauchy(0, 1), -1, 1)", "uniform(-1, 1)", 4 / pi);
+  expect("truncate(mixture([0.5, 0.5], uniform([0, 2], [1, 3])), 0.5, 1.5)", "uniform(0, 1)", 2);
+  expect("truncate(poisson(2), 0.5, inf)", "poisson(2)", 1 / (1 - std::exp(-2)));
   expect("poisson(2)", "poisson(3)", e);
   expect("bernoulli(0.9)", "poisson(1)", 0.9 * e);
 }
@@ -214,9 +229,14 @@ TEST(Rejection, RefusesWhatWouldBeBiased) {
   refuses({"poisson(3)", "poisson(2.9)"}, "goes to inf");
   refuses({"normal(0, 1)", "normal(20, 1.1)"}, "exceeds 1e+15");
   refuses({"beta(0.05, 0.05)", "beta(0.04, 0.04)"}, "float64");
+  refuses({"normal(1e17, 1)", "normal(1e17, 2)"}, "where the bound predicts 10000");
+  refuses({"normal(0, 1e-200)", "normal(0, 2e-200)"}, "too small for float64");
+  refuses({"uniform(0, 1)", "truncate(normal(0, 1), 0, 1)"}, "only the target");
+  refuses({"truncate(exponential(1), -2, -1)", "normal(0, 1)"}, "leaves no values");
 
   refuses({"beta(4, -1)", "uniform(0, 1)"}, "target:1:5: beta's b must be positive");
   refuses({"beta(4, 1)", "uniform(a, 1)"}, "proposal:1:13");
+  refuses({"normal(0, inf)", "cauchy(0, 1)"}, "with numbers");
   refuses({"betta(4, 1)", "uniform(0, 1)"}, "did you mean 'beta'");
   refuses({"", "uniform(0, 1)"}, "target:1");
   refuses({"normal([0, 1], 1)", "cauchy(0, 1)"}, "2 distributions");
