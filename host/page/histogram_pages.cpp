@@ -33,10 +33,32 @@ auto if_possible(Method method) -> std::optional<decltype(method())> {
   }
 }
 
-plot::Layer blocks_line(const Blocks& blocks, plot::Interval view) {
-  const plot::Steps steps = plot::steps(blocks.edges, blocks.heights, view);
+plot::Layer knuth_bars(const KnuthBins& bins, const plot::Steps& steps) {
+  return plot::bars(steps, {data_colour, "Knuth's rule: " + counted(bins.heights.size(), "bin")});
+}
+
+plot::Layer blocks_line(const Blocks& blocks, const plot::Steps& steps) {
   return plot::line(steps.x, steps.y,
                     {result_colour, counted(blocks.heights.size(), "Bayesian block"), 1, 2});
+}
+
+/// For positive values that span many powers of ten, where a linear axis would show one spike.
+plot::Panel logarithmic_panel(const std::string& column, const Blocks& blocks,
+                              const std::optional<KnuthBins>& bins) {
+  const plot::Interval rates = plot::extent(blocks.heights);
+  plot::Panel panel{.x = {column, plot::extent(blocks.edges), "log"},
+                    .y = {"Rows per unit", {rates.low / 3, 3 * rates.high}, "log"}};
+  const auto steps_of = [&](const Histogram& histogram) {
+    return plot::steps(histogram.edges, histogram.heights, panel.x.range, /*logarithmic=*/true);
+  };
+  if (bins) {
+    plot::Layer& bars = panel.layers.emplace_back(knuth_bars(*bins, steps_of(*bins)));
+    for (plot::Numbers* ends : {&bars.y, &bars.y2}) {
+      for (double& end : *ends) end = std::max(end, panel.y.range.low);
+    }
+  }
+  panel.layers.push_back(blocks_line(blocks, steps_of(blocks)));
+  return panel;
 }
 
 Figure events_figure(const plot::Numbers& values, const std::string& column,
@@ -47,13 +69,17 @@ Figure events_figure(const plot::Numbers& values, const std::string& column,
     panel.title = view_title(values, view);
     panel.x = {column, view.padded(0.02)};
     const plot::Interval drawn = view.padded(0.5);
-    if (bins) {
-      panel.layers.push_back(plot::bars(
-          plot::steps(bins->edges, bins->heights, drawn),
-          {data_colour, fmt::format("Knuth's rule: {}", counted(bins->heights.size(), "bin"))}));
+    if (bins)
+      panel.layers.push_back(knuth_bars(*bins, plot::steps(bins->edges, bins->heights, drawn)));
+    if (blocks) {
+      panel.layers.push_back(
+          blocks_line(*blocks, plot::steps(blocks->edges, blocks->heights, drawn)));
     }
-    if (blocks) panel.layers.push_back(blocks_line(*blocks, drawn));
     panel.y = {"Rows per unit", {0, 1.06 * plot::highest(panel)}};
+  }
+  if (panels.size() > 1 && blocks && blocks->edges.front() > 0 &&
+      blocks->edges.back() > 100 * blocks->edges.front()) {
+    panels.front() = logarithmic_panel(column, *blocks, bins);
   }
   return {"histogram", "The histograms",
           "Knuth's rule takes the most probable number of equal bins. Bayesian blocks change only "
@@ -95,7 +121,7 @@ Figure levels_figure(const Blocks& blocks, const Table& table, const BlocksColum
   const plot::Interval view = plot::extent(blocks.edges);
   plot::Panel panel{.x = {blocks.column, view.padded(0.02)}};
   add_blocks_data(panel, blocks, table, columns);
-  panel.layers.push_back(blocks_line(blocks, view));
+  panel.layers.push_back(blocks_line(blocks, plot::steps(blocks.edges, blocks.heights, view)));
   plot::Numbers heights;
   for (const plot::Layer& layer : panel.layers) {
     heights.insert(heights.end(), layer.y.begin(), layer.y.end());

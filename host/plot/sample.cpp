@@ -92,8 +92,11 @@ Bins bins_for(const Sample& sample, Interval view, std::size_t values, std::size
   return {{low, low + whole * steps_in_bin * step}, static_cast<std::size_t>(whole)};
 }
 
-Steps steps(const Numbers& edges, const Numbers& heights, Interval view) {
-  const double thinnest = view.width() / 1500;
+Steps steps(const Numbers& edges, const Numbers& heights, Interval view, bool logarithmic) {
+  const auto length = [&](double low, double high) {
+    return logarithmic ? std::log(high / low) : high - low;
+  };
+  const double thinnest = length(view.low, view.high) / 1500;
   const auto clipped = [&](std::size_t i) { return std::clamp(edges[i], view.low, view.high); };
   Steps corners;
   double left = clipped(0);
@@ -101,7 +104,8 @@ Steps steps(const Numbers& edges, const Numbers& heights, Interval view) {
   for (std::size_t i = 0; i < heights.size(); ++i) {
     const double right = clipped(i + 1);
     area += heights[i] * (right - clipped(i));
-    if (right == left || (right - left < thinnest && right < clipped(heights.size()))) continue;
+    if (right == left || (length(left, right) < thinnest && right < clipped(heights.size())))
+      continue;
     corners.x.insert(corners.x.end(), {left, right});
     corners.y.insert(corners.y.end(), 2, std::exchange(area, 0) / (right - left));
     left = right;

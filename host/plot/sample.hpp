@@ -58,7 +58,7 @@ struct Steps {
 };
 
 /// The part within `view`. Bins too thin to see are averaged with their neighbours.
-Steps steps(const Numbers& edges, const Numbers& heights, Interval view);
+Steps steps(const Numbers& edges, const Numbers& heights, Interval view, bool logarithmic = false);
 
 /// The steps filled down to zero.
 Layer bars(const Steps& steps, Style style);

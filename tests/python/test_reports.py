@@ -197,6 +197,17 @@ def test_hundreds_of_parameters_and_thousands_of_chains(command, visit, tmp_path
     assert max((folder / "ranks.svg").stat().st_size for folder in (wide, many)) < 1e5
 
 
+def test_a_long_tail_gets_logarithmic_axes(command, visit, tmp_path):
+    periods = np.exp(np.random.default_rng(3).normal(2, 3, 2000))
+    np.savetxt(tmp_path / "orbits.csv", periods, header="period", comments="")
+    out = tmp_path / "out"
+    command("knuth", tmp_path / "orbits.csv", "--column", "period", "--out", out)
+    check_figures(visit(out), out, {"histogram", "bins"})
+    texts = texts_of(out / "histogram.svg")
+    assert texts.count("period") == 2
+    assert {"0.01", "0.1", "1"} <= set(texts)
+
+
 @pytest.mark.parametrize("data", [["--counts", "n"], ["--values", "n", "--error", "error"]])
 def test_blocks_of_counts_and_of_measurements(command, visit, tmp_path, data):
     lines = [f"{t},{5 if t < 20 else 50},2" for t in range(40)]
