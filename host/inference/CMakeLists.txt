@@ -13,6 +13,7 @@ add_library(
   moves.cpp
   nudger.cpp
   peaks.cpp
+  plains.cpp
   population.cpp
   precision.cpp
   proposal.cpp

@@ -6,6 +6,7 @@
 
 #include "host/backend/side_by_side.hpp"
 #include "host/inference/local_bests.hpp"
+#include "host/inference/plains.hpp"
 #include "host/inference/search_bases.hpp"
 
 namespace kilochain {
@@ -68,7 +69,9 @@ class Explorer {
         target_.callers_likelihood() != nullptr
             ? Precision{}
             : PrecisionCheck(target_, Extent::all_rows, draws_near(list)).cheapest();
-    return Exploration{list.peaks(), list.labellings(), std::move(islands), precision, doubt};
+    // Any peaks that had to be left out are bumps of a plain.
+    return Exploration{list.peaks(), list.labellings(), std::move(islands), precision,
+                       plains_.empty() ? doubt : "", plains_};
   }
 
  private:
@@ -114,7 +117,14 @@ class Explorer {
   /// could lead anywhere.
   void search_periods(PeakList& list) {
     while (const auto base = bases_.next())
-      list.add(climb_from(model_.starts_beside(*base, random_)));
+      list.add(climb_from(model_.starts_beside(*base, 32, random_)));
+    if (list.peaks().empty() || target_.dimension() > largest_dense_dimension) return;
+    plains_ = find_plains(target_, list, single_, random_);
+    if (plains_.empty()) return;
+    // Chains stick on any high bump of a plain that the proposal does not know.
+    const std::vector<Summit> bumps =
+        climb_from(model_.starts_beside(list.model_centre(list.peaks().front()), 256, random_));
+    for (int pass = 0; pass < 4; ++pass) list.add(bumps);
   }
 
   static Points spread_sample(const Points& points, Index count) {
@@ -241,6 +251,7 @@ class Explorer {
   bool single_ = false;
   Points particles_;
   SearchBases bases_;
+  std::vector<StudentComponent> plains_;
 };
 
 /// The particles that no peak accounts for, and the log of the mass that their islands give them.
@@ -278,6 +289,8 @@ Proposal fit_proposal(Target& target, const Exploration& found) {
   for (const Peak& peak : found.peaks) {
     proposal.components.push_back({peak.shape, std::exp(peak.log_mass - heaviest)});
   }
+  // A plain starts level with the best peak, and the first jumps tell its true weight.
+  proposal.components.insert(proposal.components.end(), found.plains.begin(), found.plains.end());
   const auto [strays, log_mass] = stray_particles(found);
   if (!target.has(Extent::search_rows) && strays.rows() >= 8 && log_mass > heaviest - 6 &&
       target.dimension() <= largest_dense_dimension) {

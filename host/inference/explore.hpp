@@ -14,13 +14,14 @@ struct Exploration {
   Islands islands;
   Precision precision;
   std::string doubt{};  ///< why the search cannot vouch for itself, or ""
+  std::vector<StudentComponent> plains{};  ///< see find_plains
 };
 
 /// `effort` multiplies the starts and the particles. Throws InputError if no start has a finite
 /// density.
 Exploration explore(Target& target, int effort = 1);
 
-/// A component for each peak, and one for any mass that the islands found away from them all.
+/// A component for each peak and each plain, and one for any mass that the islands found away from them all.
 Proposal fit_proposal(Target& target, const Exploration& found);
 
 }  // namespace kilochain

@@ -34,10 +34,12 @@ class Model {
   virtual Points prior_draws(int count, RandomEngine& random) = 0;
   /// Prior draws with their locations moved onto data points, and their scales to match the data.
   virtual Points starts_at_data(int count, RandomEngine& random) = 0;
-  /// Whether `starts_beside` gives any, which then do better than any number of others.
+  /// If so, `starts_beside` does better than any number of other starts.
   virtual bool has_periods() const = 0;
-  /// Starts that keep most of a good point, and try other periods for the rest.
-  virtual Points starts_beside(const Eigen::VectorXd& point, RandomEngine& random) = 0;
+  /// The coordinates that belong to each orbit alone.
+  virtual std::vector<std::vector<int>> orbit_coordinates() const = 0;
+  /// Starts that keep most of a good point, and try other periods for the rest: `each` for each orbit.
+  virtual Points starts_beside(const Eigen::VectorXd& point, int each, RandomEngine& random) = 0;
   virtual Eigen::VectorXd log_prior(const Points& points) = 0;
 
   virtual std::vector<ExchangeableSet> exchangeable_sets() = 0;

@@ -101,6 +101,7 @@ double Sampler::first_step_size() const {
 int Sampler::most_steps() const {
   const int most = std::min(most_leapfrog_steps, 16 << std::min(round_, 8));
   if (move_ == SamplerChoice::nuts) return nudgers_.empty() ? 2 * most : 32;
+  if (only_jumps_travel()) return 2;
   if (!nudgers_.empty()) return most_steps_with_nudges;
   return jump_acceptance_ > 0.1 ? std::min(most, most_steps_with_jumps) : most;
 }
@@ -132,7 +133,7 @@ int Sampler::jumps_per_iteration() const {
   if (!is_automatic()) return 2;
   // While the step size is being adapted, it is the trajectories that are wanted.
   if (jumps_suffice()) return adapting_ ? 4 : jump_acceptance_ > 0.8 ? 24 : 12;
-  return std::clamp(steps_per_move(), 4, 8);
+  return only_jumps_travel() ? 32 : std::clamp(steps_per_move(), 4, 8);
 }
 
 /// One without gradients counts as a half.

@@ -49,6 +49,11 @@ class Sampler {
 
   /// If so, each jump is worth more than a trajectory and gives a draw, and little needs adapting.
   bool jumps_suffice() const { return is_automatic() && jump_acceptance_ > 0.6 && !jumps_failed_; }
+  /// On an orbit's plain of bumps, the steps shrink until trajectories go nowhere.
+  bool only_jumps_travel() const {
+    return is_automatic() && target_.model().has_periods() && jump_acceptance_ > useless_jumps &&
+           tuning_.step_size < first_step_size() / 50;
+  }
   bool is_automatic() const { return target_.options().sampler == SamplerChoice::automatic; }
   bool walks() const { return move_ == SamplerChoice::metropolis; }
   int most_steps() const;

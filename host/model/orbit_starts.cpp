@@ -159,7 +159,8 @@ class OrbitPlacer {
   std::set<int> claimed_;
 };
 
-/// The unknowns that enter no other orbit.
+}  // namespace
+
 std::vector<int> own_unknowns(const std::vector<Orbit>& orbits, const Orbit& orbit) {
   std::vector<int> own = leaves_of(orbit.elements(), Op::parameter);
   for (const Orbit& other : orbits) {
@@ -168,8 +169,6 @@ std::vector<int> own_unknowns(const std::vector<Orbit>& orbits, const Orbit& orb
   }
   return own;
 }
-
-}  // namespace
 
 Series series_without(const Specification& model, Interpreter& constants,
                       const ParameterValues& draw, const Orbit& orbit) {

@@ -7,6 +7,9 @@
 
 namespace kilochain::model {
 
+/// The unknowns of an orbit that enter none with another period.
+std::vector<int> own_unknowns(const std::vector<Orbit>& orbits, const Orbit& orbit);
+
 /// What is left for an orbit to explain at one draw, when all else is taken from the observations
 /// that it enters. Empty if it enters none through a location.
 Series series_without(const Specification& model, Interpreter& constants,

@@ -193,9 +193,22 @@ Points TableModel::starts_at_data(int count, RandomEngine& random) {
   return finite_coordinates_of(values, random);
 }
 
-Points TableModel::starts_beside(const Eigen::VectorXd& point, RandomEngine& random) {
+std::vector<std::vector<int>> TableModel::orbit_coordinates() const {
+  std::vector<std::vector<int>> all;
+  for (const Orbit& orbit : orbits_) {
+    std::vector<int> own;
+    for (const int unknown : own_unknowns(orbits_, orbit)) {
+      const auto [first, size] = range_of(unknown);
+      for (int i = first; i < first + size; ++i) own.push_back(i);
+    }
+    if (!own.empty()) all.push_back(std::move(own));
+  }
+  return all;
+}
+
+Points TableModel::starts_beside(const Eigen::VectorXd& point, int each, RandomEngine& random) {
   const ParameterValues base = parameters_at(point.transpose());
-  const int each = std::max(24, 64 / static_cast<int>(orbits_.size()));
+  
   ParameterValues values = replace_each_orbit(model_, selection(), constants_, base, each, random);
   // Where the priors' bounds differ, each order of the orbits is a peak of its own.
   for (const Exchange& exchange : orbit_exchanges_) {

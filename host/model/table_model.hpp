@@ -30,7 +30,8 @@ class TableModel final : public Model {
   Points prior_draws(int count, RandomEngine& random) override;
   Points starts_at_data(int count, RandomEngine& random) override;
   bool has_periods() const override { return !orbits_.empty(); }
-  Points starts_beside(const Eigen::VectorXd& point, RandomEngine& random) override;
+  std::vector<std::vector<int>> orbit_coordinates() const override;
+  Points starts_beside(const Eigen::VectorXd& point, int each, RandomEngine& random) override;
   Eigen::VectorXd log_prior(const Points& points) override;
   std::vector<ExchangeableSet> exchangeable_sets() override;
   std::vector<std::string> collapses(const Points& points) override;

@@ -1,0 +1,1 @@
+kilochain_test(orbit SOURCES orbit_test.cpp LIBRARIES kilochain_test_support)
