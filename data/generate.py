@@ -60,8 +60,30 @@ def overlap(rng: random.Random) -> list[str]:
     return ["x", *(f"{value:.4f}" for value in values)]
 
 
+def orbit(time: float, period: float, e: float, omega: float, k: float) -> float:
+    """Periastron is at time 0."""
+    mean, anomaly = 2 * math.pi * (time / period % 1), math.pi
+    for _ in range(30):
+        anomaly -= (anomaly - e * math.sin(anomaly) - mean) / (1 - e * math.cos(anomaly))
+    true = 2 * math.atan(math.sqrt((1 + e) / (1 - e)) * math.tan(anomaly / 2))
+    return k * (math.cos(true + omega) + e * math.cos(omega))
+
+
+def velocities(rng: random.Random) -> list[str]:
+    """Four seasons of nights on a star with two planets; the instrument changes after two."""
+    lines = ["time,velocity,error,instrument"]
+    for season in range(4):
+        instrument, offset = ("old", -3) if season < 2 else ("new", 5)
+        for night in sorted(rng.sample(range(220), 30)):
+            time, error = 365 * season + night + rng.uniform(0.55, 0.85), rng.uniform(1, 2)
+            planets = orbit(time, 9.42, 0.05, 1, 3.5) + orbit(time - 90, 212, 0.5, -2, 11)
+            velocity = rng.gauss(offset + planets, math.hypot(error, 1.5))
+            lines.append(f"{2458300 + time:.4f},{velocity:.2f},{error:.2f},{instrument}")
+    return lines
+
+
 def main() -> None:
-    tables = [pendulum, spring, laboratories, rod, cauchy, peaks, overlap]
+    tables = [pendulum, spring, laboratories, rod, cauchy, peaks, overlap, velocities]
     for seed, table in enumerate(tables, start=1):
         lines = table(random.Random(seed))
         Path(__file__).with_name(f"{table.__name__}.csv").write_text("\n".join(lines) + "\n")

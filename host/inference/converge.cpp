@@ -32,7 +32,6 @@ Sampled sample_until_converged(Sampler& sampler, double ess,
         continue;
       }
       const Assessment found = assess(draws);
-      if (getenv("KD")) fprintf(stderr, "attempt %zu have %d progress %.3f mixed %d jump %.3f hmc %.2f div %.3f step %.2g comps %zu steps %d work %.0f cpu %.1f\n", attempt, draws.per_chain(), found.progress, found.mixed, draws.jump_acceptance(), draws.acceptance(), draws.divergent_share(), sampler.tuning().step_size, sampler.tuning().proposal.components.size(), sampler.steps_per_move(), sampler.work_per_draw(), clock()/1e6); //KD
       const bool smooth = draws.divergent_share() <= draws.most_divergences();
       const bool enough = found.progress >= 1 && found.mixed;
       const double have = draws.per_chain();

@@ -59,7 +59,8 @@ class Explorer {
       list.add(climb_from(fresh_starts((128 * width_) << doublings)));
     }
     if (sample_misleads(list)) return std::nullopt;
-    const std::string doubt = doubt_about(list);
+    std::string doubt = plains_.empty() ? doubt_about(list) : "";
+    if (doubt.empty() && list.collapsed() && !list.peaks().empty()) doubt = collapse_of(islands);
     list.move_to_all_rows(single_);
     if (list.peaks().empty() && target_.has(Extent::search_rows)) return std::nullopt;
     if (list.peaks().empty() && !list.collapsed()) model_.explain_zero_likelihood(particles_);
@@ -69,9 +70,8 @@ class Explorer {
         target_.callers_likelihood() != nullptr
             ? Precision{}
             : PrecisionCheck(target_, Extent::all_rows, draws_near(list)).cheapest();
-    // Any peaks that had to be left out are bumps of a plain.
-    return Exploration{list.peaks(), list.labellings(), std::move(islands), precision,
-                       plains_.empty() ? doubt : "", plains_};
+    return Exploration{list.peaks(), list.labellings(), std::move(islands), precision, doubt,
+                       plains_};
   }
 
  private:
@@ -202,6 +202,16 @@ class Explorer {
              "may have missed a better one; narrow the priors.";
     }
     return "";
+  }
+
+  /// Optimisers can collapse onto any tie. If most particles do too, the tied rows are a group of
+  /// their own, and the peaks that remain misdescribe them.
+  std::string collapse_of(const Islands& islands) {
+    constexpr Index looked_at = 32;
+    std::vector<std::string> causes =
+        model_.collapses(spread_sample(islands.particles.positions(), looked_at));
+    std::erase(causes, "");
+    return 2 * std::ssize(causes) > looked_at ? causes.front() : "";
   }
 
   /// Finds the likelihood's slope and curvature along the anchored coordinates at the best summit.

@@ -13,7 +13,7 @@ struct Exploration {
   Labellings labellings;
   Islands islands;
   Precision precision;
-  std::string doubt{};  ///< why the search cannot vouch for itself, or ""
+  std::string doubt{};                     ///< why the search cannot vouch for itself, or ""
   std::vector<StudentComponent> plains{};  ///< see find_plains
 };
 
@@ -21,7 +21,8 @@ struct Exploration {
 /// density.
 Exploration explore(Target& target, int effort = 1);
 
-/// A component for each peak and each plain, and one for any mass that the islands found away from them all.
+/// A component for each peak and each plain, and one for any mass that the islands found away from
+/// them all.
 Proposal fit_proposal(Target& target, const Exploration& found);
 
 }  // namespace kilochain

@@ -38,7 +38,8 @@ class Model {
   virtual bool has_periods() const = 0;
   /// The coordinates that belong to each orbit alone.
   virtual std::vector<std::vector<int>> orbit_coordinates() const = 0;
-  /// Starts that keep most of a good point, and try other periods for the rest: `each` for each orbit.
+  /// Starts that keep most of a good point, and try other periods for the rest: `each` for each
+  /// orbit.
   virtual Points starts_beside(const Eigen::VectorXd& point, int each, RandomEngine& random) = 0;
   virtual Eigen::VectorXd log_prior(const Points& points) = 0;
 

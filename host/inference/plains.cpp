@@ -32,12 +32,13 @@ Trials with_orbit_from_prior(Population& probes, Model& model, const Eigen::Vect
   return trials;
 }
 
-/// The bumps that stand out are peaks, which have shapes of their own, so weights are capped at that
-/// of the 32nd best.
+/// The bumps that stand out are peaks, which have shapes of their own, so weights are capped at
+/// that of the 32nd best.
 std::vector<Index> resampled(const Trials& trials, Index count, RandomEngine& random) {
   Eigen::ArrayXd sorted = trials.log_likelihoods;
   std::nth_element(sorted.begin(), sorted.end() - 32, sorted.end());
-  const Eigen::ArrayXd weights = (trials.log_likelihoods - sorted(sorted.size() - 32)).min(0).max(-700).exp();
+  const Eigen::ArrayXd weights =
+      (trials.log_likelihoods - sorted(sorted.size() - 32)).min(0).max(-700).exp();
   std::discrete_distribution<Index> choose(weights.begin(), weights.end());
   std::vector<Index> chosen(count);
   std::ranges::generate(chosen, [&] { return choose(random); });
@@ -56,8 +57,8 @@ Ellipsoid shape_of(const Points& points) {
 
 }  // namespace
 
-std::vector<StudentComponent> find_plains(Target& target, const PeakList& list, bool single_precision,
-                                          RandomEngine& random) {
+std::vector<StudentComponent> find_plains(Target& target, const PeakList& list,
+                                          bool single_precision, RandomEngine& random) {
   const Peak& best = list.peaks().front();
   const Labellings& labellings = list.labellings();
   const Ellipsoid peak = best.shape.permuted(labellings.to_model()[best.labelling]);
@@ -75,10 +76,12 @@ std::vector<StudentComponent> find_plains(Target& target, const PeakList& list, 
     Points points = peak.normal_draws(4096, random);
     points(Eigen::all, orbit) = many.points(resampled(many, points.rows(), random), orbit);
     std::map<SignedPermutation, std::vector<Index>> by_order;
-    for (Index i = 0; i < points.rows(); ++i) by_order[labellings.folding(points.row(i))].push_back(i);
+    for (Index i = 0; i < points.rows(); ++i)
+      by_order[labellings.folding(points.row(i))].push_back(i);
     for (const auto& [order, members] : by_order) {
       const double share = static_cast<double>(members.size()) / static_cast<double>(points.rows());
-      if (share > 0.02) plains.push_back({shape_of(permuted(points(members, Eigen::all), order)), share});
+      if (share > 0.02)
+        plains.push_back({shape_of(permuted(points(members, Eigen::all), order)), share});
     }
   }
   return plains;

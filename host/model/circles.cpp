@@ -16,6 +16,10 @@ bool is_interval(Range range) {
   return range == Range::open_unit || range == Range::between || range == Range::log_between;
 }
 
+bool is_uniform(const Distribution& prior) {
+  return prior.name() == "uniform" && !prior.is_surveyed();
+}
+
 class CircleFinder {
  public:
   CircleFinder(const Specification& model, const Selection& selection, Interpreter& constants)
@@ -39,7 +43,8 @@ class CircleFinder {
     for (const Orbit& orbit : orbits) add(full_turn * orbit.phase() + orbit.omega, orbit.k);
     std::vector<Circle> all;
     for (int i = 0; i < std::ssize(model_.unknowns); ++i) {
-      if (model_.unknowns[i].prior.circular && !taken_.contains(i)) all.push_back({i});
+      const Distribution& prior = model_.unknowns[i].prior;
+      if (prior.circular && is_uniform(prior) && !taken_.contains(i)) all.push_back({i});
     }
     all.insert(all.end(), circles_.begin(), circles_.end());
     return all;
@@ -50,9 +55,8 @@ class CircleFinder {
   void add(Expr angle, Expr radius) {
     for (const int index : leaves_of({angle}, Op::parameter)) {
       const Unknown& unknown = model_.unknowns[index];
-      if (unknown.prior.family != find_family("uniform") || unknown.prior.is_surveyed() ||
-          settled_.contains(index) || taken_.contains(index) ||
-          unknown.value->domain != angle->domain) {
+      if (!is_uniform(unknown.prior) || unknown.prior.is_surveyed() || settled_.contains(index) ||
+          taken_.contains(index) || unknown.value->domain != angle->domain) {
         continue;
       }
       const auto turns_at = [&](Expr value) {

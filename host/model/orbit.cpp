@@ -13,7 +13,7 @@ Expr inverse_distance(Expr anomaly) {
 
 Expr Orbit::epoch() const {
   const bool is_column = time->domain == per_row && !time->varies;
-  return is_column ? time.graph->make(Op::column_mean, {time}) : time.constant(0);
+  return is_column ? time.graph->make(Op::column_mean, {time}) : t_peri;
 }
 
 Expr Orbit::phase() const { return (epoch() - t_peri) / period; }

@@ -16,7 +16,7 @@ struct Orbit {
 
   static Orbit from(const std::vector<Expr>& x) { return {x[0], x[1], x[2], x[3], x[4], x[5]}; }
 
-  /// The mean of the times if they are a column, and otherwise 0.
+  /// The mean of the times if they are a column, and otherwise the time of periastron.
   Expr epoch() const;
   /// The mean anomaly at the epoch, in turns.
   Expr phase() const;

@@ -208,7 +208,7 @@ std::vector<std::vector<int>> TableModel::orbit_coordinates() const {
 
 Points TableModel::starts_beside(const Eigen::VectorXd& point, int each, RandomEngine& random) {
   const ParameterValues base = parameters_at(point.transpose());
-  
+
   ParameterValues values = replace_each_orbit(model_, selection(), constants_, base, each, random);
   // Where the priors' bounds differ, each order of the orbits is a peak of its own.
   for (const Exchange& exchange : orbit_exchanges_) {

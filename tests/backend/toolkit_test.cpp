@@ -9,6 +9,7 @@
 #undef mulhilo32
 
 #include <random>
+#include <set>
 
 #include "host/backend/nvrtc.hpp"
 #include "kernels/random.hpp"
@@ -40,13 +41,15 @@ std::string source_of(const std::filesystem::path& example) {
 }
 
 TEST(Nvrtc, CompilesEveryExample) {
-  int examples = 0;
+  std::set<std::string> sources;
   for (const auto& entry : std::filesystem::directory_iterator("data")) {
-    if (entry.path().extension() != ".model") continue;
-    ++examples;
-    EXPECT_THAT(compile_cubin(source_of(entry), 90).bytes, testing::StartsWith("\177ELF")) << entry;
+    if (entry.path().extension() == ".model") sources.insert(source_of(entry));
   }
-  EXPECT_GT(examples, 0);
+  ASSERT_FALSE(sources.empty());
+  for (const std::string& source : sources) {
+    for (const int architecture : {80, 90})
+      EXPECT_THAT(compile_cubin(source, architecture).bytes, testing::StartsWith("\177ELF"));
+  }
 }
 
 TEST(Nvrtc, CompilesEveryFunction) {

@@ -128,7 +128,7 @@ TEST(Orbits, KeepTheirPriorsInPolarCoordinates) {
   ASSERT_TRUE(result.converged) << testing::PrintToString(result.warnings);
   double log_evidence = -10 * std::log(1e9 * std::sqrt(2 * pi));
   for (const double v : table.columns()[1].numbers()) log_evidence -= v * v / 2e18;
-  const Evidence evidence = result.log_evidence.value_or(Evidence{});
+  const LogEvidence evidence = result.log_evidence.value_or(LogEvidence{});
   EXPECT_NEAR(evidence.value.value_or(0), log_evidence, 5 * evidence.error);
   for (const auto& [name, mean] : {std::pair{"e[0]", 0.9 / 2.4}, std::pair{"k[1]", 100.0}}) {
     const Parameter& parameter = named(result, name);
@@ -141,7 +141,8 @@ TEST(Orbits, AreFoundWithNoGuessAndOrderedByPeriod) {
   const Planet outer{111.4, 2'455'040, 0.9, -2, 80};
   Options options;
   options.predict.figures = true;
-  const Result result = fit_with(Backend::cpu, velocities_of({outer, inner}, 120, 2), two_orbits, options);
+  const Result result =
+      fit_with(Backend::cpu, velocities_of({outer, inner}, 120, 2), two_orbits, options);
   ASSERT_TRUE(result.converged) << testing::PrintToString(result.warnings);
   EXPECT_TRUE(result.relabelled);
   for (const auto& [index, planet] : {std::pair{"[0]", inner}, std::pair{"[1]", outer}}) {
@@ -166,7 +167,8 @@ TEST(Orbits, AreFoundWithNoGuessAndOrderedByPeriod) {
 // This is a von Mises posterior of concentration 100: Z = e^-100 I0(100) / (0.02 pi).
 TEST(Angle, HasOneNarrowIntervalWhereverItPoints) {
   for (const double truth : {0.0, pi, -2.0}) {
-    const Table table("table", {Column("c", Numbers{std::cos(truth)}), Column("s", Numbers{std::sin(truth)})});
+    const Table table(
+        "table", {Column("c", Numbers{std::cos(truth)}), Column("s", Numbers{std::sin(truth)})});
     const Result result = fit_with(Backend::cpu, table,
                                    "a ~ angle()\nobserve [c, s] ~ normal([cos(a), sin(a)], 0.1)");
     ASSERT_TRUE(result.converged);
@@ -174,7 +176,7 @@ TEST(Angle, HasOneNarrowIntervalWhereverItPoints) {
     EXPECT_NEAR(std::remainder(a.estimate.mean - truth, 2 * pi), 0, 5 * a.diagnostics.mcse);
     EXPECT_NEAR(a.estimate.sd, 0.10025, 5 * 0.1 / std::sqrt(a.diagnostics.ess_tail));
     EXPECT_LT(a.estimate.quantiles[4] - a.estimate.quantiles[0], 0.5);
-    const Evidence evidence = result.log_evidence.value_or(Evidence{});
+    const LogEvidence evidence = result.log_evidence.value_or(LogEvidence{});
     EXPECT_NEAR(evidence.value.value_or(9),
                 std::log(std::cyl_bessel_i(0, 100.0) / (0.02 * pi)) - 100, 5 * evidence.error);
   }
