@@ -46,7 +46,7 @@ def run_kilochain(model: Any) -> tuple[float, float]:
         seconds = time.perf_counter() - began
         runs.append((least_ess(data), seconds))
     ess, seconds = np.median(runs[1:], axis=0)
-    return ess, seconds
+    return float(ess), float(seconds)
 
 
 def run_pymc(model: Any) -> tuple[float, float]:

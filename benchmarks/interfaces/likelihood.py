@@ -12,10 +12,10 @@ import numpy as np
 import kilochain
 from benchmarks.ess import bulk_ess
 from benchmarks.interfaces.problems import Problem, blunders, logistic, planets
-from benchmarks.report import exit_status, figure, print_machine, print_table
+from benchmarks.report import exit_status, figure, print_machine, print_table, progress
 from benchmarks.tables import PLANETS, SPEC, Array, read_radii
 
-ESS = 4000
+ESS = 10_000
 WALKERS = (32, 128)
 MOVES = {"stretch": emcee.moves.StretchMove, "differential": emcee.moves.DEMove}
 
@@ -92,6 +92,7 @@ def main() -> int:
         rate = min(map(bulk_ess, result.draws.values())) / seconds
         rival, settings = best_emcee(problem, result, options.seconds)
         sampling.append([name, figure(rate), figure(rival), settings, figure(rate / rival)])
+        progress(" ".join(sampling[-1]))
 
         result, seconds = run_kilochain(problem)
         value, longer = None, options.cap
@@ -105,6 +106,7 @@ def main() -> int:
         evidence.append(
             [name, own, figure(seconds), theirs, *map(figure, (longer, longer / seconds))]
         )
+        progress(" ".join(evidence[-1]))
         if min(rate / rival, longer / seconds) < 2:
             failures.append(f"kilochain is not twice as fast on {name}")
     header = ["problem", "kilochain", "emcee", "its best settings", "ratio"]

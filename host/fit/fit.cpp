@@ -1,12 +1,10 @@
 // The public entry: checks the options, and chooses the device and the threads.
 #include "kilochain/fit.hpp"
 
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
 
 #include "host/fit/pipeline.hpp"
+#include "host/threads.hpp"
 
 namespace kilochain {
 namespace {
@@ -52,9 +50,7 @@ void run_as_asked(const Options& options, const std::string& machine_code,
                                                  work >= least_gpu_work && why_no_cuda().empty());
     return gpu ? open_cuda(source) : open_cpu(source, machine_code);
   };
-  const int cores = tbb::info::default_concurrency();
-  tbb::task_arena threads(options.threads > 0 ? std::min(options.threads, cores) : cores);
-  threads.execute([&] { job(open_device); });
+  with_threads(options.threads, [&] { job(open_device); });
 }
 
 }  // namespace kilochain

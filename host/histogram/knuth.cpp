@@ -1,7 +1,5 @@
 // Knuth's rule: bounds the number of bins, searches for the best, and fills them.
 #include <fmt/format.h>
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <cmath>
@@ -11,6 +9,7 @@
 #include "host/histogram/bin_search.hpp"
 #include "host/report/numbers.hpp"
 #include "host/stopwatch.hpp"
+#include "host/threads.hpp"
 #include "kilochain/histogram.hpp"
 
 namespace kilochain {
@@ -90,9 +89,7 @@ KnuthBins knuth(const Table& table, const std::string& column, const KnuthOption
   const double noise = float_noise(std::max(-sorted.front(), sorted.back()));
   const double narrowest = (sorted.back() - sorted.front()) / static_cast<double>(result.most_bins);
   const BinScorer scorer(sorted, std::min(noise, narrowest / 4));
-  const int cores = tbb::info::default_concurrency();
-  tbb::task_arena threads(options.threads > 0 ? std::min(options.threads, cores) : cores);
-  const BinSearch search = threads.execute([&] {
+  const BinSearch search = with_threads(options.threads, [&] {
     return options.exhaustive ? histogram::try_every_count(scorer, result.most_bins)
                               : histogram::search_bins(scorer, result.most_bins);
   });

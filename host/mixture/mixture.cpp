@@ -2,9 +2,7 @@
 #include "kilochain/mixture.hpp"
 
 #include <fmt/format.h>
-#include <tbb/info.h>
 #include <tbb/parallel_for_each.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <span>
@@ -15,6 +13,7 @@
 #include "host/mixture/model_text.hpp"
 #include "host/model/stand_in.hpp"
 #include "host/stopwatch.hpp"
+#include "host/threads.hpp"
 
 namespace kilochain {
 namespace {
@@ -26,8 +25,7 @@ constexpr double heap_width = 0.75;
 void compile_together(const std::vector<ModelText>& models, const Options& options) {
   if (models.size() < 2 || options.device == DeviceChoice::cuda || !cache_folder()) return;
   if (options.progress && !options.progress({"compiling", 0})) throw Interrupted();
-  const int cores = tbb::info::default_concurrency();
-  tbb::task_arena(options.threads > 0 ? std::min(options.threads, cores) : cores).execute([&] {
+  with_threads(options.threads, [&] {
     tbb::parallel_for_each(
         models, [&](const ModelText& text) { open_cpu(model::source_without_table(text)); });
   });

@@ -101,7 +101,8 @@ TEST(Cpp, PassesOnWhatAProgressCallbackThrows) {
   }
 }
 
-/// benchmarks/interfaces measures the resident size over 10,000 fits.
+/// benchmarks/interfaces measures the resident size over 10,000 fits. oneTBB has a heap of its own,
+/// which only that shows.
 TEST(Cpp, ManyFitsHoldNoMoreMemoryOrFiles) {
   const auto fit_tables = [] {
     Options options;

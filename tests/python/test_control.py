@@ -116,3 +116,17 @@ kept = kilochain.fit(data, text=text).draws
 assert not {"arviz", "pandas", "pymc"} & set(sys.modules)
 """)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_fits_on_every_core_hold_no_memory():
+    script = """
+import kilochain, resource
+def size_after(fits):
+    for _ in range(fits):
+        kilochain.fit({"x": [1, 2]}, text="mu ~ normal(0, 10)\\nobserve x ~ normal(mu, 1)", ess=500)
+    return int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize()
+print(-size_after(300) + size_after(700))
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+    # An arena of threads for each fit would come to 5 MB.
+    assert int(done.stdout) < 2e6
