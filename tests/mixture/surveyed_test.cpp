@@ -104,9 +104,9 @@ TEST(Surveyed, RecoversThePopulationBehindErrorsAndCuts) {
   ASSERT_EQ(rows.used.size(), cut.row_count());
   EXPECT_EQ(rows.used.back(), cut.original_row(cut.row_count() - 1));
 
-  expect_arguments(mixture(cut.where("y < 1.5"),
-                           {.columns = {"x", "y"}, .errors = {"e", "e"}, .fewest = 1, .most = 1}),
-                   {0, 0, 1, 1, 0.8});
+  expect_arguments(
+      mixture(cut, {.columns = {"x", "y"}, .errors = {"e", "e"}, .fewest = 1, .most = 1}),
+      {0, 0, 1, 1, 0.8});
 }
 
 TEST(Surveyed, ReadsRangesAsTheyAreTyped) {
