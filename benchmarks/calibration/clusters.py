@@ -59,6 +59,6 @@ def two_clusters(random: np.random.Generator, size: int, has_errors: bool) -> Si
 
 
 CLUSTERS: dict[str, Callable[[np.random.Generator], Simulation]] = {
-    "clusters in 3 dimensions": partial(two_clusters, size=3, has_errors=False),
-    "clusters with errors": partial(two_clusters, size=2, has_errors=True),
+    "clusters": partial(two_clusters, size=3, has_errors=False),
+    "deconvolution": partial(two_clusters, size=2, has_errors=True),
 }
