@@ -14,6 +14,14 @@ import kilochain
 DATA = {"x": np.linspace(0, 1, 30)}
 MEAN = "mu ~ normal(0, 10)\nobserve x ~ normal(mu, 1)"
 ENDLESS = 1e9
+
+
+@pytest.fixture(autouse=True)
+def heeding_ctrl_c():
+    """A shell's background job ignores SIGINT, which would leave an endless fit running."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 PRELUDE = f"import kilochain\ndata, text = {{'x': [1.0, 2.0]}}, {MEAN!r}\n"
 
 
@@ -119,14 +127,13 @@ assert not {"arviz", "pandas", "pymc"} & set(sys.modules)
 
 
 def test_fits_on_every_core_hold_no_memory():
-    script = """
-import kilochain, resource
+    done = script("""
+import resource
 def size_after(fits):
     for _ in range(fits):
-        kilochain.fit({"x": [1, 2]}, text="mu ~ normal(0, 10)\\nobserve x ~ normal(mu, 1)", ess=500)
+        kilochain.fit(data, text=text, ess=500)
     return int(open("/proc/self/statm").read().split()[1]) * resource.getpagesize()
 print(-size_after(300) + size_after(700))
-"""
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
+""")
     # An arena of threads for each fit would come to 5 MB.
     assert int(done.stdout) < 2e6
