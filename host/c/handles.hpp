@@ -65,6 +65,7 @@ template <class Handle, class Make>
 kc_status create(Handle** handle, const Make& make) noexcept {
   return guarded([&] {
     *required(handle, "handle") = nullptr;
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): `guarded` catches it
     *handle = new Handle{make()};
   });
 }

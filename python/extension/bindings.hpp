@@ -24,6 +24,7 @@ void bind_commands(nb::module_& core);
 
 /// Text that may quote a file's bytes. Those that are not UTF-8 become U+FFFD, as in the JSON.
 inline nb::str decoded(std::string_view text) {
+  // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): the size is passed
   return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
 }
 

@@ -22,6 +22,8 @@ def heeding_ctrl_c():
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     yield
     signal.signal(signal.SIGINT, before)
+
+
 PRELUDE = f"import kilochain\ndata, text = {{'x': [1.0, 2.0]}}, {MEAN!r}\n"
 
 

@@ -27,7 +27,9 @@ def _labels(translation: Translation, result: Result, chosen: Indices) -> dict[s
             continue
         combined = observed.labels.reshape(-1, observed.labels.shape[-1])[chosen]
         ranges = observation.label_ranges
-        separate = np.unravel_index(combined, ranges) if len(ranges) > 1 else (combined,)
+        separate: tuple[Array, ...] = (
+            np.unravel_index(combined, ranges) if len(ranges) > 1 else (combined,)
+        )
         for (label, elements), by_row in zip(observation.labels.items(), separate, strict=True):
             in_order = np.take(by_row, np.argsort(elements), axis=1)
             values[label] = in_order.reshape(len(chosen), *translation.shapes[label])
