@@ -29,6 +29,10 @@ KILOCHAIN_FN Real quick_exp(Real x) {
   return fast_exp2(select(most < bits, most, bits));
 }
 
+/// Float64 is seldom used and slow to compile, so it gets one version of each integral.
+template <class Real, bool wanted>
+inline constexpr bool with_slopes = wanted || sizeof(Element<Real>) == sizeof(double);
+
 template <class Real, int Count>
 struct Integral {
   Real value;         ///< its logarithm

@@ -17,10 +17,12 @@ import numpy as np
 
 from benchmarks.calibration.exact import PROBLEMS, Array
 from benchmarks.calibration.simulated import SIMULATIONS
+from benchmarks.calibration.surveyed import SURVEY_SIMULATIONS
 
 LEVELS = np.array([0, 2.5, 16, 50, 84, 97.5, 100]) / 100
 # Chi-squared with 5 degrees of freedom passes this once in 10,000.
 LARGEST_CHI_SQUARED = 25.7
+ALL_SIMULATIONS = SIMULATIONS | SURVEY_SIMULATIONS
 
 
 def fit(program: str, model: str, table: dict[str, Array], seed: int) -> dict[str, Any] | None:
@@ -68,12 +70,14 @@ def evidences_are_honest(program: str, seeds: int) -> bool:
     return bool(overall_is_near and min(shares) >= 0.95 - 0.08 * widening - 1e-9 and worst <= 5)
 
 
-def intervals_are_honest(program: str, simulations: int) -> bool:
+def intervals_are_honest(program: str, simulations: int, models: list[str]) -> bool:
     """The truth must fall between each pair of reported quantiles as often as their levels say."""
     print("| model | quantity | counts between quantiles | chi-squared (5 dof) | unconverged |")
     print("|---|---|---|---|---|")
     honest = True
-    for index, (name, make) in enumerate(SIMULATIONS.items()):
+    for index, (name, make) in enumerate(ALL_SIMULATIONS.items()):
+        if name not in models:
+            continue
         counts: dict[str, Array] = {}
         failures = 0
         for seed in range(1, simulations + 1):
@@ -100,11 +104,18 @@ def main() -> int:
     parser.add_argument("--program", default="build/kilochain")
     parser.add_argument("--seeds", type=int, default=100, help="runs of each exact model")
     parser.add_argument("--simulations", type=int, default=400, help="tables for each model")
+    parser.add_argument(
+        "--models",
+        nargs="+",
+        choices=[*ALL_SIMULATIONS, "survey"],
+        help="simulate only these, or all the survey likelihoods, and skip the evidences",
+    )
     options = parser.parse_args()
-    verdicts = [
-        evidences_are_honest(options.program, options.seeds),
-        intervals_are_honest(options.program, options.simulations),
-    ]
+    models = options.models or list(SIMULATIONS)
+    if "survey" in models:
+        models += SURVEY_SIMULATIONS
+    verdicts = [] if options.models else [evidences_are_honest(options.program, options.seeds)]
+    verdicts.append(intervals_are_honest(options.program, options.simulations, models))
     print(f"\ncalibration: {sum(verdicts)} passed, {len(verdicts) - sum(verdicts)} failed")
     return 0 if all(verdicts) else 1
 

@@ -66,6 +66,18 @@ struct ObservedData {
     return model->specification().error(observation->span, "cannot compare the models: " + reason);
   }
 
+  /// For each row.
+  Eigen::ArrayXd setting(const std::optional<model::Expr>& given, double otherwise) const {
+    const int rows = model->selection().size(observation->domain());
+    if (!given) return Eigen::ArrayXd::Constant(rows, otherwise);
+    return model->constants()(*given, 1, rows).reshaped();
+  }
+  Eigen::ArrayXd weights() const { return setting(observation->weight, 1); }
+  /// 1 for a measurement, which has a density, and 0 for a limit, which has a probability.
+  Eigen::ArrayXd measurements() const {
+    return 1 - setting(observation->distribution.limit, 0).abs();
+  }
+
   bool has_values_of(const ObservedData& other) const {
     const double range = values.maxCoeff() - values.minCoeff();
     return ((values - other.values).abs() <= same_in_range * range + same_in_size * values.abs())
@@ -143,6 +155,20 @@ void require_same_measure(const ObservedData& first, const ObservedData& other) 
           (is_discrete(first) ? other : first).place()));
 }
 
+void require_same_counting(const ObservedData& first, const ObservedData& other) {
+  if ((first.weights() != other.weights()).any()) {
+    throw other.refusal(fmt::format(
+        "the rows' weights differ from those at {}, so the evidences are for different data",
+        first.place()));
+  }
+  if ((first.measurements() != other.measurements()).any()) {
+    throw other.refusal(fmt::format(
+        "this and the distribution at {} differ in which rows are limits; a limit's probability "
+        "cannot be weighed against a measurement's density, so censor both with one flag",
+        first.place()));
+  }
+}
+
 /// For one of `siblings`, a model's observations, whose values another model does not share.
 Eigen::ArrayXd log_jacobian(const ObservedData& observed,
                             const std::vector<ObservedData>& siblings) {
@@ -162,7 +188,8 @@ Eigen::ArrayXd log_jacobian(const ObservedData& observed,
         "this is not a one-to-one differentiable function of its column over the range of the "
         "data");
   // Relabelling discrete outcomes leaves their probabilities as they are.
-  return is_discrete(observed) ? Eigen::ArrayXd::Zero(logs->size()) : *logs;
+  if (is_discrete(observed)) return Eigen::ArrayXd::Zero(logs->size());
+  return *logs * observed.measurements() * observed.weights();
 }
 
 }  // namespace
@@ -175,10 +202,14 @@ CommonGround find_common_ground(const Table& table, std::span<const ModelText> t
     observed.push_back(observations_of(models.emplace_back(text, table, ground.choice)));
     require_same_data(observed.front(), observed.back(), table);
   }
+  ground.weights = models.front().selection().weights;
   ground.log_jacobians.assign(texts.size(), Eigen::ArrayXd::Zero(std::ssize(ground.rows.used)));
   for (std::size_t which = 0; which < observed.front().size(); ++which) {
     const ObservedData& first = observed.front()[which];
-    for (const auto& own : observed) require_same_measure(first, own[which]);
+    for (const auto& own : observed) {
+      require_same_measure(first, own[which]);
+      require_same_counting(first, own[which]);
+    }
     if (std::ranges::all_of(observed, [&](auto& own) { return first.has_values_of(own[which]); }))
       continue;
     for (std::size_t i = 0; i < observed.size(); ++i) {

@@ -44,7 +44,9 @@ Measure anneal_from_proposal(const SampledPosterior& posterior) {
   particles->rebase();
   const double step_work = particles->count() * sampler.steps_per_move() *
                            posterior.target.work(sampler.precision().extent);
-  double steps_left = 3 * posterior.budget() / step_work;
+  // Thousands of latent values leave the goal out of reach, and then the fit is not kept waiting.
+  const double budgets = posterior.target.dimension() > 1000 ? 0.25 : 3;
+  double steps_left = budgets * posterior.budget() / step_work;
   const auto pass = [&](int temperatures) {
     steps_left -= temperatures;
     return anneal(*particles, sampler, temperatures, posterior.target);

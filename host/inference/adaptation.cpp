@@ -111,14 +111,14 @@ double Sampler::refit(const Draws& draws) {
 }
 
 void Sampler::warm_up() {
-  // A dense scale matrix needs draws in proportion to the dimension.
-  const int d = std::min(target_.dimension(), largest_dense_dimension);
-  const int first_iterations = std::max(6, 16 * d / chains_->count());
+  // A dense scale matrix needs draws in proportion to the dimension; a diagonal one does not.
+  const bool dense = target_.dimension() <= largest_dense_dimension;
+  const int first_iterations = dense ? std::max(6, 16 * target_.dimension() / chains_->count()) : 8;
+  const int most_doublings = dense ? (chains_->count() > 512 ? 3 : 6) : 1 + round_ / 3;
   const int first_round = round_;
   adapting_ = true;
   for (bool settled = false; !settled && round_ < first_round + rounds_per_warm_up; ++round_) {
-    const int doublings =
-        std::min(round_ - first_round + first_round / 2, chains_->count() > 512 ? 3 : 6);
+    const int doublings = std::min(round_ - first_round + first_round / 2, most_doublings);
     const Draws draws = adapt_step_size(first_iterations << doublings);
     const double gain = draws.jump_acceptance() / std::max(jump_acceptance_, useless_jumps);
     jump_acceptance_ = draws.jump_acceptance();

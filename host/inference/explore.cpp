@@ -32,6 +32,8 @@ constexpr double rare_basin = 0.02;
 /// These find a basin with a thousandth of the prior 98 times in 100.
 constexpr int scanned_draws = 4096;
 constexpr int most_scanned_dimension = 30;
+constexpr double annealing_growth = 0.08;
+constexpr int settling_steps = 40;
 
 class Explorer {
  public:
@@ -46,8 +48,13 @@ class Explorer {
   /// Nothing if the search rows have shown themselves unfit to search on.
   std::optional<Exploration> run() {
     draw_particles();
+    if (target_.has_groups() && target_.dimension() > largest_dense_dimension &&
+        !model_.has_periods()) {
+      if (auto found = anneal_to_bulk()) return found;
+    }
     if (!model_.anchored_ranges().empty()) {
-      anchor_coordinates();
+      const std::vector<Summit> summits = climb_from(fresh_starts(32));
+      if (!summits.empty()) anchor_coordinates(summits.front());
       draw_particles();
     }
     Islands islands;
@@ -96,6 +103,36 @@ class Explorer {
         return list;
       }
     }
+  }
+
+  /// With hundreds of latent values the highest point is of no use: there they fit the noise, and a
+  /// scale has shrunk to nothing. The chains start from annealed particles, where the mass is.
+  std::optional<Exploration> anneal_to_bulk() {
+    const auto bulk_of = [](const Islands& islands) {
+      Index best = 0;
+      const double height = islands.particles.log_density().maxCoeff(&best);
+      return Summit{islands.particles.positions().row(best), islands.scale, height};
+    };
+    TemperingPlan plan{Extent::all_rows, false, 1, 1, annealing_growth};
+    Islands islands = temper(target_, particles_.topRows(kernels::block_chains), plan, random_);
+    if (!std::isfinite(islands.log_evidence(0))) return std::nullopt;
+    plan.settling_steps = settling_steps;
+    Points points = islands.particles.positions();
+    if (const auto ranges = model_.anchored_ranges(); !ranges.empty()) {
+      anchor_coordinates(bulk_of(islands));
+      // Anchoring leaves each group's coordinate close to a standard normal.
+      for (const auto [first, size] : ranges) {
+        for (double& u : points.middleCols(first, size).reshaped())
+          u = size > 1 ? random_.normal() : 0;
+      }
+    }
+    islands = temper(target_, points, plan, random_);
+    islands.log_evidence.setConstant(-std::numeric_limits<double>::infinity());
+    if (!std::isfinite(bulk_of(islands).log_density)) return std::nullopt;
+    PeakList list(target_);
+    list.insert(bulk_of(islands));
+    const PrecisionCheck check(target_, Extent::all_rows, islands.particles.positions());
+    return Exploration{list.peaks(), list.labellings(), std::move(islands), check.cheapest(), ""};
   }
 
   void draw_particles() {
@@ -214,11 +251,8 @@ class Explorer {
     return 2 * std::ssize(causes) > looked_at ? causes.front() : "";
   }
 
-  /// Finds the likelihood's slope and curvature along the anchored coordinates at the best summit.
-  void anchor_coordinates() {
-    const std::vector<Summit> summits = climb_from(fresh_starts(32));
-    if (summits.empty()) return;
-    const Summit& best = summits.front();
+  /// Finds the likelihood's slope and curvature along the anchored coordinates at a point.
+  void anchor_coordinates(const Summit& best) {
     const std::vector<CoordinateRange> ranges = model_.anchored_ranges();
     const VectorXd step = 1e-3 * best.scale.cwiseMin(1);
     Points probes = best.position.transpose().replicate(std::ssize(ranges) + 1, 1);

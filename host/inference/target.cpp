@@ -22,6 +22,7 @@ Target::Target(Device& device, Model& model, const DensityInput& input, const Op
       slots_(input.slots),
       sums_(input.sums),
       total_weight_(input.total_weight),
+      has_groups_(!input.group_sizes.empty()),
       one_column_(input.one_column),
       constants_(device, model.density_constants()),
       group_sizes_(device, input.group_sizes) {

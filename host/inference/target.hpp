@@ -58,6 +58,8 @@ class Target {
 
   int slots() const { return slots_; }
   int sums() const { return sums_; }
+  /// Whether some parameters have a value for each group or row.
+  bool has_groups() const { return has_groups_; }
   const int* group_sizes() const { return group_sizes_.data(); }
 
   /// A number that no other step of this run has, for its random numbers.
@@ -99,6 +101,7 @@ class Target {
   int slots_;
   int sums_;
   double total_weight_;
+  bool has_groups_;
   bool one_column_;
   Buffer<double> constants_;
   Buffer<int> group_sizes_;

@@ -30,7 +30,7 @@ double next_rise(const ArrayXd& below_best, double room) {
     const double middle = (low + high) / 2;
     (keeps_enough(std::exp(middle)) ? low : high) = middle;
   }
-  return std::exp(low);
+  return std::min(std::exp(low), room);
 }
 
 /// For a normal of sd s, the mean of log |gradient| is -log s - 0.635. Gradients give the width of
@@ -66,12 +66,16 @@ Islands temper(Target& target, const Points& prior_draws, const TemperingPlan& p
   const bool walks = !target.has_gradient();
   const double target_acceptance = walks ? 0.35 : 0.7;
   particles.place(prior_draws, {}, !walks);
-  std::vector<Tuning> tunings(
-      count, {.metric = {}, .temperature = 0, .step_size = 0.6, .short_step_share = 0.25});
+  std::vector<Tuning> tunings(count, {.metric = {},
+                                      .temperature = plan.settling_steps > 0 ? 1.0 : 0.0,
+                                      .step_size = plan.settling_steps > 0 ? 0.2 : 0.6,
+                                      .short_step_share = 0.25});
   ArrayXd log_evidence = ArrayXd::Zero(count);
 
   const auto is_cold = [](const Tuning& tuning) { return tuning.temperature == 1; };
-  for (int step = 0; step < most_temperatures && !std::ranges::all_of(tunings, is_cold); ++step) {
+  for (int step = 0; step < most_temperatures &&
+                     (step < plan.settling_steps || !std::ranges::all_of(tunings, is_cold));
+       ++step) {
     const ArrayXd log_likelihoods = particles.log_likelihoods();
     std::vector<double> resampling;
     for (int island = 0; island < count; ++island) {
@@ -79,7 +83,10 @@ Islands temper(Target& target, const Points& prior_draws, const TemperingPlan& p
       const double best = own.maxCoeff();
       double& temperature = tunings[island].temperature;
       const double room = 1 - temperature;
-      const double rise = std::isfinite(best) && room > 0 ? next_rise(own - best, room) : room;
+      const double rise =
+          std::isfinite(best) && room > 0
+              ? std::clamp(plan.least_growth * temperature, next_rise(own - best, room), room)
+              : room;
       if (room > 0) {
         log_evidence(island) +=
             std::isfinite(best) ? rise * best + std::log((rise * (own - best)).exp().mean()) : best;
@@ -115,7 +122,7 @@ Islands temper(Target& target, const Points& prior_draws, const TemperingPlan& p
   for (int island = 0; island < count; ++island) {
     if (!is_cold(tunings[island])) log_evidence(island) = -std::numeric_limits<double>::infinity();
   }
-  return {particles.current(), log_evidence};
+  return {particles.current(), log_evidence, tunings[0].metric.components[0].shape.scale()};
 }
 
 }  // namespace kilochain

@@ -9,6 +9,8 @@ struct Islands {
   Evaluated particles;          ///< island after island
   Eigen::ArrayXd log_evidence;  ///< of each; cheap, and more often low than high
 
+  Eigen::VectorXd scale{};  ///< the first island's last metric
+
   Eigen::Index size() const { return particles.table.rows() / log_evidence.size(); }
 };
 
@@ -17,6 +19,10 @@ struct TemperingPlan {
   bool single_precision;
   int islands;
   int trajectories;  ///< at each temperature
+  /// The temperature grows by at least this share, however few particles then carry the weight.
+  double least_growth = 0;
+  /// Particles that start at the posterior's temperature only move, for so many steps.
+  int settling_steps = 0;
 };
 
 /// `prior_draws` holds whole blocks for each island.

@@ -3,6 +3,7 @@
 #include <boost/math/special_functions/legendre.hpp>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "host/model/differentiate.hpp"
 #include "kernels/integral.hpp"
@@ -10,10 +11,12 @@
 namespace kilochain::model {
 namespace {
 
-/// The nodes under the roots that depend on the variable.
-std::set<int> dependents(const std::vector<Expr>& roots, Expr variable) {
+/// The nodes under the roots that depend on the variable, or on a stand-in.
+std::set<int> dependents(const std::vector<Expr>& roots, Expr variable,
+                         const std::map<int, Expr>& stand_ins = {}) {
   const Graph& graph = *variable.graph;
   std::set<int> found{variable.id};
+  for (const auto& [id, input] : stand_ins) found.insert(id);
   for (const int id : graph.closure(roots, [&](int id) { return id <= variable.id; })) {
     if (std::ranges::any_of(graph[id].inputs, [&](int input) { return found.contains(input); })) {
       found.insert(id);
@@ -55,17 +58,18 @@ Expr new_variable(Graph& graph) { return graph.leaf(Op::argument, -graph.size() 
 
 Expr argument_leaf(Graph& graph, int index) { return graph.leaf(Op::argument, index, whole); }
 
-Abstraction abstract(const std::vector<Expr>& roots, Expr variable) {
+Abstraction abstract(const std::vector<Expr>& roots, Expr variable,
+                     const std::map<int, Expr>& stand_ins) {
   Graph& graph = *variable.graph;
-  const std::set<int> dependent = dependents(roots, variable);
+  const std::set<int> dependent = dependents(roots, variable, stand_ins);
   Abstraction result;
   std::map<int, Expr> rebuilt{{variable.id, argument_leaf(graph, 0)}};
   // Depth first, so that the inputs' order follows from the form alone.
   const std::function<Expr(Expr)> rebuild = [&](Expr node) {
     if (node->op == Op::literal) return node;
     if (const auto found = rebuilt.find(node.id); found != rebuilt.end()) return found->second;
-    if (!dependent.contains(node.id)) {
-      result.inputs.push_back(node);
+    if (stand_ins.contains(node.id) || !dependent.contains(node.id)) {
+      result.inputs.push_back(stand_ins.contains(node.id) ? stand_ins.at(node.id) : node);
       return rebuilt[node.id] = argument_leaf(graph, static_cast<int>(result.inputs.size()));
     }
     std::vector<Expr> inputs;
@@ -88,6 +92,24 @@ Expr log_integral(Expr size, int nodes, const std::function<Integrand(Expr)>& in
                size.constant(kernels::log_zero));
 }
 
+Expr called(std::vector<Expr> arguments,
+            const std::function<Expr(const std::vector<Expr>&)>& function) {
+  Graph& graph = *arguments[0].graph;
+  const Expr variable = new_variable(graph);
+  std::map<int, Expr> stand_ins;
+  for (Expr& argument : arguments) {
+    if (!argument->smooth) continue;
+    const Expr input = std::exchange(argument, new_variable(graph));
+    stand_ins[argument.id] = input;
+  }
+  const Expr result = function(arguments);
+  if (stand_ins.empty()) return result;
+  Abstraction call = abstract({result, graph.literal(1)}, variable, stand_ins);
+  const int routine = graph.add_routine(routine_of(call, 1));
+  call.inputs.insert(call.inputs.begin(), graph.literal(1));
+  return graph.make(Op::integral, call.inputs, routine);
+}
+
 int cost_of(Expr term) {
   Graph& graph = *term.graph;
   int cost = 1;
@@ -96,7 +118,7 @@ int cost_of(Expr term) {
         graph[id].op == Op::integral && (graph[id].domain != whole || term->domain == whole);
     if (!in_loop) continue;
     const Routine& routine = graph.routine(graph[id].index);
-    cost += routine.nodes * cost_of(graph.at(routine.level)) / 2;
+    cost += (routine.nodes + 1) / 2 * cost_of(graph.at(routine.level));
   }
   return cost;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <functional>
-#include <span>
+#include <map>
 #include <vector>
 
 #include "host/model/graph.hpp"
@@ -21,7 +21,9 @@ struct Abstraction {
 Expr new_variable(Graph& graph);
 Expr argument_leaf(Graph& graph, int index);
 /// Expressions of one form get the same bodies, whatever their inputs.
-Abstraction abstract(const std::vector<Expr>& roots, Expr variable);
+/// Each of `stand_ins` is a later variable that takes the place of the input beside it.
+Abstraction abstract(const std::vector<Expr>& roots, Expr variable,
+                     const std::map<int, Expr>& stand_ins = {});
 
 /// factor * e^level, with a factor of zero or more.
 struct Integrand {
@@ -32,6 +34,11 @@ struct Integrand {
 /// The log of the integral from 0 to 1, by a Gauss-Legendre rule. Where `size` is not positive it
 /// is kernels::log_zero, and costs next to nothing.
 Expr log_integral(Expr size, int nodes, const std::function<Integrand(Expr)>& integrand);
+
+/// A logarithm that is a long function of some arguments. It becomes an integral with one node, so
+/// that all of a mixture's components share one copy of its code.
+Expr called(std::vector<Expr> arguments,
+            const std::function<Expr(const std::vector<Expr>&)>& function);
 
 /// The work for one row, in units of a density that needs no quadrature.
 int cost_of(Expr term);

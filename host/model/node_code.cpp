@@ -107,8 +107,9 @@ std::string operation_code(Expr node, std::string_view type, std::string_view sl
   }
   if (node->op == Op::integral) {
     return format(
-        "auto i{1} = integral{2}<{0}, {3}>({4});\n[[maybe_unused]] {0} v{1} = i{1}.value;\n", type,
-        node.id, node->index, slopes, fmt::join(inputs, ", "));
+        "auto i{1} = integral{2}<{0}, with_slopes<{0}, {3}>>({4});\n[[maybe_unused]] {0} v{1} = "
+        "i{1}.value;\n",
+        type, node.id, node->index, slopes, fmt::join(inputs, ", "));
   }
   if (node->op == Op::slope) {
     return format("{} v{} = i{}.slope[{}];\n", type, node.id, node->inputs[0],

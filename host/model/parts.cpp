@@ -94,6 +94,13 @@ std::vector<Expr> closed_terms(const std::vector<Stretch>& stretches, const Inte
   return terms;
 }
 
+Expr called_on(Part part, const std::function<Expr(const Part&)>& function) {
+  return called(part.arguments, [&](const std::vector<Expr>& arguments) {
+    part.arguments = arguments;
+    return function(part);
+  });
+}
+
 Population population_of(const Part& part) {
   return {outline_of(*part.family, part.arguments),
           part.family->law == Law::normal || part.family->law == Law::lognormal,
@@ -228,14 +235,18 @@ Part Part::within(const Interval& range) const {
 
 std::vector<Expr> Part::blurred_terms(Expr x) const {
   const std::vector<Stretch> stretches = stretches_of(*family, arguments);
-  return stretches.empty() || !of_true.selections.empty()
-             ? blurred_density_terms(population_of(*this), errors.value(), x)
-             : closed_terms(stretches, of_true.range, errors.value(), x);
+  if (!stretches.empty() && of_true.selections.empty()) {
+    return closed_terms(stretches, of_true.range, errors.value(), x);
+  }
+  return {called_on(*this, [&](const Part& part) {
+    return log_sum(blurred_density_terms(population_of(part), errors.value(), x));
+  })};
 }
 
 Expr Part::log_survival() const {
   if (!errors || of_measured.passes_all()) return log_true_survival(*this);
-  if (of_measured.selections.empty()) return log_measured_mass(*this);
+  if (of_measured.selections.empty())
+    return stays_normal() ? log_measured_mass(*this) : called_on(*this, log_measured_mass);
   const Interval& range = of_measured.range;
   // An empty range spares each row the integral that it does not need.
   const auto only_where = [&](Expr test) {

@@ -1,0 +1,1 @@
+"""Survey likelihoods on real tables, beside independent NumPyro fits."""

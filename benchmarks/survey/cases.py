@@ -1,0 +1,105 @@
+"""Each case's table, cut from data/, and its model in kilochain's language."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from benchmarks.tables import ROOT, Array
+
+Table = dict[str, Array]
+
+
+@dataclass(frozen=True)
+class Case:
+    table: Callable[[], Table]
+    model: str
+
+
+def read(name: str) -> Table:
+    """Blanks are NaN. A planet's name gives way to the number of its star."""
+    with (ROOT / "data" / f"{name}.csv").open() as file:
+        rows = list(csv.DictReader(file))
+    stars = [row.pop("name").rpartition(" ")[0] for row in rows]
+    table = {key: np.array([float(row[key] or "nan") for row in rows]) for key in rows[0]}
+    return {**table, "star": np.unique(stars, return_inverse=True)[1].astype(float)}
+
+
+def rows_where(table: Table, keep: Array) -> Table:
+    return {key: column[keep] for key, column in table.items()}
+
+
+def has_bars(table: Table, column: str) -> Array:
+    """Errors on both sides, or a limit."""
+    bars = (table[f"{column}_minus"] > 0) & (table[f"{column}_plus"] > 0)
+    keep: Array = bars | (table[f"{column}lim"] != 0)
+    return keep
+
+
+def small_radii() -> Table:
+    table = read("planets")
+    precise = np.maximum(table["radius_minus"], table["radius_plus"]) < 0.2
+    return rows_where(table, precise & (table["radius"] >= 1) & (table["radius"] <= 4))
+
+
+def eccentricities() -> Table:
+    table = read("eccentricities")
+    return rows_where(table, has_bars(table, "e"))
+
+
+def masses() -> Table:
+    table = read("masses")
+    return rows_where(table, has_bars(table, "mass") & (table["radius"] < 8))
+
+
+def radius_frequencies() -> Table:
+    radius, count = np.unique(read("planets")["radius"].round(2), return_counts=True)
+    return {"radius": radius, "count": count.astype(float)}
+
+
+def model_of(name: str) -> str:
+    return (ROOT / "data" / f"{name}.model").read_text()
+
+
+CASES = {
+    "truncate": Case(
+        small_radii,
+        """w[2] ~ dirichlet(3)
+        mu[2] ~ normal(0.7, 0.5)
+        sigma ~ lognormal(-1.5, 0.5)
+        observe radius ~ truncate(measured(mixture(w, lognormal(mu, sigma)),
+                                           radius_minus, radius_plus), 1, 4)""",
+    ),
+    "measured": Case(eccentricities, model_of("eccentricities")),
+    "censor": Case(
+        masses,
+        """level ~ normal(0, 3)
+        slope ~ normal(0, 3)
+        scatter ~ half_normal(1)
+        observe log(mass) ~ censor(normal(level + slope * log(radius), scatter), masslim)""",
+    ),
+    "selected": Case(
+        lambda: read("planets"),
+        """mu ~ normal(0, 1)
+        sigma ~ lognormal(0, 0.5)
+        edge ~ normal(0, 0.5)
+        observe log(radius) ~ selected(normal(mu, sigma), logistic(5 * (log(radius) - edge)))""",
+    ),
+    "weight": Case(
+        radius_frequencies,
+        """w[2] ~ dirichlet(3)
+        mu[2] ~ normal(1.5, 2)
+        sigma[2] ~ lognormal(-1, 1)
+        observe log(radius) ~ mixture(w, normal(mu, sigma)) weight count""",
+    ),
+    "latent": Case(masses, model_of("masses")),
+    "groups": Case(
+        lambda: read("planets"),
+        """centre ~ normal(1, 1)
+        spread ~ half_normal(1)
+        noise ~ half_normal(1)
+        level[star] ~ normal(centre, spread)
+        observe log(radius) ~ normal(level, noise)""",
+    ),
+}
