@@ -49,12 +49,24 @@ void add_rug(plot::Panel& panel, const Numbers& values) {
                                         {.colour = ink_colour, .opacity = 0.6, .size = 1}));
 }
 
+Numbers densities_in(const plot::Bins& bins, const Observed& observed) {
+  Numbers heights(bins.count);
+  double total = 0;
+  for (std::size_t row = 0; row < observed.values.size(); ++row) {
+    const double count = observed.counts.empty() ? 1 : observed.counts[row];
+    total += count;
+    if (bins.range.holds(observed.values[row])) heights[bins.of(observed.values[row])] += count;
+  }
+  for (double& height : heights) height /= total * bins.width();
+  return heights;
+}
+
 plot::Panel density_panel(const Observed& observed, const plot::Sample& sample, plot::Interval view,
                           const Rivals& rivals) {
   const FittedDensity& fitted = *observed.density;
   const auto rows = static_cast<double>(observed.values.size());
   const plot::Bins bins = plot::bins_for(sample, view, observed.values.size(), most_data_bins);
-  const Numbers heights = bins.tally(observed.values, 1 / (rows * bins.width()));
+  const Numbers heights = densities_in(bins, observed);
   plot::Panel panel{.title = view_title(observed.values, view),
                     .x = {.title = observed.name, .whole = observed.discrete},
                     .y = {observed.discrete ? "Probability" : "Density"}};

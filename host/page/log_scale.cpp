@@ -33,6 +33,7 @@ std::optional<Observed> logarithms_of(const Observed& observed, const Result& re
   Observed logarithms;
   logarithms.name = observed.name;
   logarithms.components = observed.components;
+  logarithms.counts = observed.counts;
   for (const double value : observed.values) logarithms.values.push_back(std::log(value));
   if (observed.density) logarithms.density = density_of_logarithm(*observed.density);
   return logarithms;

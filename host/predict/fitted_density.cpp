@@ -8,6 +8,7 @@
 #include <numeric>
 
 #include "host/diagnostics/summary.hpp"
+#include "host/model/integral.hpp"
 #include "host/model/simulator.hpp"
 #include "host/model/tiled_nodes.hpp"
 
@@ -46,6 +47,27 @@ std::vector<int> rows_by_rank(const std::vector<double>& values, Index most) {
   return chosen;
 }
 
+/// The same among the rows of the histogram, each as often as it counts there.
+std::vector<int> rows_to_average(const Observed& observed, Index most) {
+  if (observed.counts.empty()) return rows_by_rank(observed.values, most);
+  std::vector<int> order = model::run_of_rows(0, std::ssize(observed.values));
+  std::ranges::stable_sort(order, {}, [&](int row) { return observed.values[row]; });
+  const double step =
+      std::reduce(observed.counts.begin(), observed.counts.end()) / static_cast<double>(most);
+  std::vector<int> chosen;
+  double owed = step / 2;
+  for (const int row : order) {
+    for (owed += observed.counts[row]; owed > step; owed -= step) chosen.push_back(row);
+  }
+  return chosen;
+}
+
+/// A density that needs quadratures is averaged over fewer rows.
+Index rows_affordable(const model::Observation& observation) {
+  const int cost = cost_of(log_density(observation.distribution, observation.value, false));
+  return std::max<Index>(most_averaged_rows / cost, 2 * rows_at_once);
+}
+
 /// Each component's weight times its density at the probe; or the one density.
 std::vector<Expr> density_terms(const model::Distribution& distribution, Expr probe) {
   if (distribution.family != nullptr) return {exp(log_density(distribution, probe, false))};
@@ -67,8 +89,9 @@ class DensityProbe {
       : run_(run),
         distribution_(observation.distribution),
         labelled_(&observation.counted() == run.model.specification().reported_mixture()),
-        rows_(differs_by_row(distribution_) ? rows_by_rank(observed.values, most_averaged_rows)
-                                            : std::vector{0}),
+        rows_(differs_by_row(distribution_)
+                  ? rows_to_average(observed, rows_affordable(observation))
+                  : std::vector{0}),
         draws_(std::min<Index>(run.draws(), rows_.size() > rows_at_once ? 256 : 1024)),
         terms_(run.model.selection(), run.model.at(sample()),
                density_terms(distribution_, model::probe_leaf(*observation.value.graph))) {}

@@ -93,6 +93,8 @@ void add_figures(const FinishedRun& run, Predictions& predictions) {
     Observed& observed = predictions.observed[i];
     const model::Observation& observation = run.model.specification().observations[i];
     if (observation.joint && !observation.joint->has_exact_marginal(observation.axis)) continue;
+    const auto is_zero = [](double count) { return count == 0; };
+    if (!observed.counts.empty() && std::ranges::all_of(observed.counts, is_zero)) continue;
     observed.density = fitted_density(run, observation, observed);
   }
   predictions.grid = posterior_grid(run);
@@ -133,6 +135,12 @@ std::vector<Observed> list_observed(model::TableModel& model, const PredictionOp
     observed.discrete = is_discrete(observation.distribution);
     observed.components = static_cast<int>(observation.distribution.components.size());
     observed.values.assign(values.data(), values.data() + values.size());
+    if (const auto flag = observation.distribution.limit; flag || observation.weight) {
+      const model::Expr measured = flag ? equal(*flag, 0) : observation.value.constant(1);
+      const model::Values counts =
+          model.constants()(observation.weighted(measured), 1, values.size());
+      observed.counts.assign(counts.data(), counts.data() + counts.size());
+    }
   }
   return list;
 }

@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <limits>
+#include <span>
 #include <vector>
 
 #include "host/report/grid.hpp"
@@ -53,11 +54,55 @@ std::vector<std::string> parameter_line(const Parameter& parameter) {
           rhat_text(diagnostics.rhat)};
 }
 
+/// One line for a parameter that has a value for each of many groups.
+std::vector<std::string> groups_line(std::span<const Parameter> groups) {
+  std::vector<double> means;
+  std::vector<double> sds;
+  double ess = std::numeric_limits<double>::infinity();
+  double rhat = 0;
+  for (const Parameter& group : groups) {
+    means.push_back(group.estimate.mean);
+    sds.push_back(group.estimate.sd);
+    ess = std::fmin(ess, group.diagnostics.ess_bulk);
+    rhat = std::fmax(rhat, group.diagnostics.rhat);
+  }
+  for (std::vector<double>* values : {&means, &sds}) {
+    std::ranges::sort(
+        *values, [](double a, double b) { return a < b || (std::isnan(b) && !std::isnan(a)); });
+  }
+  const std::size_t middle = groups.size() / 2;
+  const Digits digits(means[middle], sds[middle]);
+  return {fmt::format("{}[{}]", groups[0].parts.base, groups[0].parts.grouping),
+          std::to_string(groups.size()),
+          digits(means.front()),
+          digits(means[middle]),
+          digits(means.back()),
+          digits(sds[middle]),
+          ess_text(ess),
+          rhat_text(rhat)};
+}
+
 std::string parameters_section(const std::vector<Parameter>& parameters) {
+  constexpr std::ptrdiff_t most_groups_listed = 30;
+  Grid many{{"by group", "values", "least mean", "median", "greatest", "median sd", "least ESS",
+             "worst R-hat"}};
   Grid grid{
       {"parameter", "mean", "sd", "2.5%", "median", "97.5%", "bulk ESS", "tail ESS", "R-hat"}};
-  for (const Parameter& parameter : parameters) grid.push_back(parameter_line(parameter));
-  return lay_out(grid, "<");
+  for (auto first = parameters.begin(); first != parameters.end();) {
+    const auto last = std::find_if(first + 1, parameters.end(), [&](const Parameter& next) {
+      return next.parts.grouping.empty() || next.parts.base != first->parts.base ||
+             next.parts.index != first->parts.index;
+    });
+    if (last - first > most_groups_listed) {
+      many.push_back(groups_line({first, last}));
+    } else {
+      std::transform(first, last, std::back_inserter(grid), parameter_line);
+    }
+    first = last;
+  }
+  if (many.size() == 1) return lay_out(grid, "<");
+  return (grid.size() > 1 ? lay_out(grid, "<") + "\n" : "") + lay_out(many, "<") +
+         "--json and --out give each group's own summary.\n";
 }
 
 /// A line for each argument of the components, which all have the same ones.

@@ -45,6 +45,8 @@ struct Observed {
   bool discrete = false;  ///< whether the values are counts
   int components = 0;     ///< 0 unless it is a mixture
   std::vector<double> values;  ///< [row]
+  /// [row]: what each adds to a histogram: its weight, or 0 if it is a limit. Empty if all add 1.
+  std::vector<double> counts{};
   /// [chain][draw][row]: the component, as numbered by the same draw of Parameter::draws.
   std::vector<std::uint8_t> labels;
   std::vector<double> posterior_predictive;  ///< [chain][draw][row]
