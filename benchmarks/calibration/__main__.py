@@ -15,14 +15,17 @@ from typing import Any
 
 import numpy as np
 
+from benchmarks.calibration.clusters import CLUSTERS
 from benchmarks.calibration.exact import PROBLEMS, Array
+from benchmarks.calibration.orbits import angle, orbit
 from benchmarks.calibration.simulated import SIMULATIONS
 from benchmarks.calibration.surveyed import SURVEY_SIMULATIONS
 
 LEVELS = np.array([0, 2.5, 16, 50, 84, 97.5, 100]) / 100
 # Chi-squared with 5 degrees of freedom passes this once in 10,000.
 LARGEST_CHI_SQUARED = 25.7
-ALL_SIMULATIONS = SIMULATIONS | SURVEY_SIMULATIONS
+SURVEY = SURVEY_SIMULATIONS | CLUSTERS | {"orbit": orbit, "angle": angle}
+ALL_SIMULATIONS = SIMULATIONS | SURVEY
 
 
 def fit(program: str, model: str, table: dict[str, Array], seed: int) -> dict[str, Any] | None:
@@ -113,7 +116,7 @@ def main() -> int:
     options = parser.parse_args()
     models = options.models or list(SIMULATIONS)
     if "survey" in models:
-        models += SURVEY_SIMULATIONS
+        models += SURVEY
     verdicts = [] if options.models else [evidences_are_honest(options.program, options.seeds)]
     verdicts.append(intervals_are_honest(options.program, options.simulations, models))
     print(f"\ncalibration: {sum(verdicts)} passed, {len(verdicts) - sum(verdicts)} failed")
