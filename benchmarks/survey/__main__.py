@@ -9,7 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.process import CORES, run_worker
+from benchmarks.mcmc.peers import XLA_CPU_FLAGS
+from benchmarks.process import run_worker
 from benchmarks.program import Program
 from benchmarks.report import exit_status, figure, print_machine, print_table, progress
 from benchmarks.survey.cases import CASES
@@ -58,7 +59,7 @@ def main() -> int:
         theirs = run_worker(
             "benchmarks.survey.worker",
             {"case": name, "start": start, "seconds": options.seconds},
-            {"XLA_FLAGS": f"--xla_force_host_platform_device_count={CORES}"},
+            {"XLA_FLAGS": " ".join(XLA_CPU_FLAGS)},
         ).content
         our_rate = min(p["ess_bulk"] for p in shared.values()) / ours["seconds"]["inference"]
         their_ess = min(p["ess_bulk"] for p in theirs["parameters"].values())

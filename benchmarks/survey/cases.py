@@ -58,6 +58,27 @@ def radius_frequencies() -> Table:
     return {"radius": radius, "count": count.astype(float)}
 
 
+def radius_and_mass() -> Table:
+    """The logarithms of both, where they are measured, with their errors."""
+    table = read("masses")
+    table = rows_where(table, has_bars(table, "mass") & (table["masslim"] == 0))
+    plane = {}
+    for axis, name in (("x", "radius"), ("y", "mass")):
+        plane[axis] = np.log(table[name])
+        plane[f"e{axis}"] = (table[f"{name}_minus"] + table[f"{name}_plus"]) / 2 / table[name]
+    return rows_where(plane, np.isfinite(plane["ex"]))
+
+
+def two_clusters(law: str) -> str:
+    """`law` has {} for the mixture."""
+    priors = "".join(
+        f"mu{k}[2] ~ normal([2, 4], 3)\nsd{k}[2] ~ lognormal(-0.5, 1)\nr{k} ~ lkj(2)\n"
+        for k in (0, 1)
+    )
+    mixture = "mixture([w, 1 - w], multi_normal(mu0, sd0, r0), multi_normal(mu1, sd1, r1))"
+    return f"w ~ beta(3, 3)\n{priors}observe [x, y] ~ {law.format(mixture)}"
+
+
 def model_of(name: str) -> str:
     return (ROOT / "data" / f"{name}.model").read_text()
 
@@ -102,4 +123,6 @@ CASES = {
         level[star] ~ normal(centre, spread)
         observe log(radius) ~ normal(level, noise)""",
     ),
+    "clusters": Case(radius_and_mass, two_clusters("{}")),
+    "deconvolution": Case(radius_and_mass, two_clusters("measured({}, [ex, ey])")),
 }

@@ -138,7 +138,38 @@ def groups(table: Table) -> None:
     numpyro.sample("rows", dist.Normal(level[star], noise), obs=np.log(table["radius"]))
 
 
+def clusters(table: Table, noise: Any = (0, 0)) -> None:
+    """Written out, since MultivariateNormal would factorise a matrix for each row."""
+    stretch = dist.transforms.AffineTransform(-1, 2, dist.constraints.unit_interval)
+
+    def level(k: int, weight: Any) -> Any:
+        mu = numpyro.sample(f"mu{k}", dist.Normal(np.array([2.0, 4.0]), 3))
+        sd = numpyro.sample(f"sd{k}", dist.LogNormal(-0.5, 1).expand([2]))
+        r = numpyro.sample(f"r{k}", dist.TransformedDistribution(dist.Beta(2, 2), stretch))
+        xx, yy, xy = sd[0] ** 2 + noise[0], sd[1] ** 2 + noise[1], r * sd[0] * sd[1]
+        determinant, dx, dy = xx * yy - xy**2, table["x"] - mu[0], table["y"] - mu[1]
+        distance = (yy * dx**2 - 2 * xy * dx * dy + xx * dy**2) / determinant
+        return jnp.log(weight) - (jnp.log(determinant) + distance) / 2
+
+    w = numpyro.sample("w", dist.Beta(3, 3))
+    numpyro.factor("rows", jnp.logaddexp(level(0, w), level(1, 1 - w)).sum())
+
+
+def deconvolution(table: Table) -> None:
+    clusters(table, (table["ex"] ** 2, table["ey"] ** 2))
+
+
 MODELS = {
     model.__name__: model
-    for model in (truncate, measured, censor, selected, weight, latent, groups)
+    for model in (
+        truncate,
+        measured,
+        censor,
+        selected,
+        weight,
+        latent,
+        groups,
+        clusters,
+        deconvolution,
+    )
 }
