@@ -12,6 +12,7 @@
 #include <new>
 #include <sstream>
 #include <string>
+#include <thread>
 
 #include "host/cli/command.hpp"
 #include "host/cli/console.hpp"
@@ -40,6 +41,10 @@ void keep_freed_memory() {
   constexpr std::size_t stretch = 12 * huge_page;
   void* heap = std::aligned_alloc(4096, stretch);
   madvise(heap, stretch, MADV_HUGEPAGE);
+#ifdef MADV_POPULATE_WRITE
+  // Another core faults in what a small fit needs, while this one reads the table and the model.
+  std::thread([heap] { madvise(heap, 3 * huge_page, MADV_POPULATE_WRITE); }).detach();
+#endif
   std::free(heap);
 #endif
 }
