@@ -1,7 +1,7 @@
 """RadVel's posterior under its own sampler, an emcee ensemble of 50 walkers on each core.
 
-The walkers start at the posterior mean, in RadVel's recommended basis. Neither the first quarter of
-the steps nor the diagnostics are timed.
+The walkers start at the posterior mean, in RadVel's recommended basis. Neither the first quarter
+of the steps nor the diagnostics are timed.
 """
 
 import json
@@ -16,13 +16,14 @@ import radvel
 
 from benchmarks.ess import bulk_ess
 from benchmarks.process import CORES
+from benchmarks.survey.cases import CASES
 from benchmarks.tables import Array
 
 WALKERS = 50
 
 
 def posterior_of(job: dict[str, Any]) -> Any:
-    table = {name: np.array(column) for name, column in job["table"].items()}
+    table = CASES["orbits"].table()
     start = job["start"]
     values = radvel.Parameters(2, basis="per tp e w k")
     for i in (0, 1):
