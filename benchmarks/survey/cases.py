@@ -3,6 +3,8 @@
 import csv
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 
@@ -15,6 +17,8 @@ Table = dict[str, Array]
 class Case:
     table: Callable[[], Table]
     model: str
+    # The quantities that NumPyro samples, if they are not the model's own parameters.
+    sites: tuple[str, ...] = ()
 
 
 def read(name: str) -> Table:
@@ -79,6 +83,17 @@ def two_clusters(law: str) -> str:
     return f"w ~ beta(3, 3)\n{priors}observe [x, y] ~ {law.format(mixture)}"
 
 
+def velocities() -> Table:
+    """HD 164922 (Fulton et al. 2016), as RadVel ships it."""
+    path = Path(import_module("radvel").DATADIR, "164922_fixed.txt")
+    rows = np.genfromtxt(path, names=True, dtype=None, encoding="utf-8", usecols=range(4))
+    instrument = np.unique(rows["tel"], return_inverse=True)[1].astype(float)
+    # In order of first appearance, like a model's groups.
+    order = np.argsort(instrument, kind="stable")
+    table = {"t": rows["time"] - rows["time"].mean(), "v": rows["mnvel"], "error": rows["errvel"]}
+    return rows_where({**table, "tel": instrument}, order)
+
+
 def model_of(name: str) -> str:
     return (ROOT / "data" / f"{name}.model").read_text()
 
@@ -125,4 +140,20 @@ CASES = {
     ),
     "clusters": Case(radius_and_mass, two_clusters("{}")),
     "deconvolution": Case(radius_and_mass, two_clusters("measured({}, [ex, ey])")),
+    "orbits": Case(
+        velocities,
+        """period[2] ~ log_uniform([10, 300], [300, 5000])
+        k[2] ~ uniform(0, 20)
+        e[2] ~ beta(0.867, 3.03)
+        omega[2] ~ angle()
+        longitude[2] ~ angle()
+        offset[tel] ~ normal(0, 10)
+        jitter[tel] ~ half_normal(5)
+        log_period = 100 * log(period)
+        secosw = sqrt(e) * cos(omega)
+        sesinw = sqrt(e) * sin(omega)
+        orbits = kepler_rv(t, period, (omega - longitude) * period / (2 * pi), e, omega, k)
+        observe v ~ normal(offset[tel] + sum(orbits), hypot(error, jitter[tel]))""",
+        ("log_period", "longitude", "secosw", "sesinw", "k", "offset", "jitter"),
+    ),
 }

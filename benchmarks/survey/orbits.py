@@ -34,7 +34,9 @@ def orbits(table: Table) -> None:
     numpyro.factor("e", (-0.133 * jnp.log(e) + 2.03 * jnp.log1p(-e)).sum())
     velocity = offset[tel]
     for i in (0, 1):
-        anomaly = eccentric_anomaly(2 * np.pi * table["t"] / period[i] + longitude[i] - omega[i], e[i])
+        anomaly = eccentric_anomaly(
+            2 * np.pi * table["t"] / period[i] + longitude[i] - omega[i], e[i]
+        )
         b, cosine = jnp.sqrt(1 - e[i] ** 2), jnp.cos(anomaly)
         shape = b * jnp.cos(omega[i]) * cosine - jnp.sin(omega[i]) * jnp.sin(anomaly)
         velocity += k[i] * b * shape / (1 - e[i] * cosine)
