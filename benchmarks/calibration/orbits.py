@@ -30,7 +30,8 @@ def orbit(random: np.random.Generator) -> Simulation:
         offset ~ normal(0, 5)
         e_cos = e * cos(omega)
         sin_m0 = sin(m0)
-        observe v ~ normal(offset + kepler_rv(t, period, -m0 * period / (2 * pi), e, omega, k), 2)"""
+        t_peri = -m0 * period / (2 * pi)
+        observe v ~ normal(offset + kepler_rv(t, period, t_peri, e, omega, k), 2)"""
     truths = {"period": period, "k": k, "e": e, "e_cos": e * np.cos(omega), "sin_m0": np.sin(m0)}
     return Simulation(model, {"t": t, "v": v}, truths)
 

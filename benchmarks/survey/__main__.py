@@ -18,6 +18,8 @@ from benchmarks.tables import ROOT
 
 TARGET_ESS = 4000
 LARGEST_MISS = 4.5  # in combined Monte Carlo errors; about 30 means pass it once in 5,000 runs
+RADVEL_STEPS = 4000
+RADVEL_RATIO = 20
 LATENT = ("r[", "level[")
 
 Summaries = dict[str, dict[str, float]]
@@ -39,6 +41,15 @@ def largest_miss(ours: Summaries, theirs: Summaries) -> float:
     return max(miss(ours[name], summary) for name, summary in theirs.items())
 
 
+def beside_radvel(ours: Any, our_rate: float) -> list[str]:
+    means = {name: summary["mean"] for name, summary in ours["parameters"].items()}
+    job = {"start": means, "steps": RADVEL_STEPS}
+    rate = run_worker("benchmarks.survey.radvel_worker", job, {}).content["rate"]
+    ratio = our_rate / rate
+    print(f"RadVel gives {figure(rate)} effective draws per second: ratio {figure(ratio)}.\n")
+    return [] if ratio >= RADVEL_RATIO else [f"orbits: only {ratio:.1f} times faster than RadVel"]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--program", type=Path, default=ROOT / "build" / "kilochain")
@@ -53,6 +64,8 @@ def main() -> int:
         with tempfile.TemporaryDirectory() as folder:
             ours = fit(program, name, Path(folder))
         shared = {k: v for k, v in ours["parameters"].items() if not k.startswith(LATENT)}
+        if sites := CASES[name].sites:
+            shared = {k: v for k, v in shared.items() if k.partition("[")[0] in sites}
         start: dict[str, list[float]] = {}
         for label, summary in shared.items():
             start.setdefault(label.partition("[")[0], []).append(summary["mean"])
@@ -71,6 +84,8 @@ def main() -> int:
             failures.append(f"{name}: a mean differs by {miss:.1f} errors")
         if ratio < options.require_ratio:
             failures.append(f"{name}: only {ratio:.1f} times faster")
+        if name == "orbits":
+            failures += beside_radvel(ours, our_rate)
     header = ["case", "rows", "parameters", "kilochain", "NumPyro", "ratio", "miss, in errors"]
     print_table("Effective draws per second", header, rows)
     print_machine(["jax", "numpyro"])

@@ -17,6 +17,7 @@ from jax.scipy.special import log_ndtr, logsumexp, ndtr
 from scipy import stats
 
 from benchmarks.survey.cases import Table, rows_where
+from benchmarks.survey.orbits import orbits
 from benchmarks.tables import Array
 
 
@@ -171,5 +172,6 @@ MODELS = {
         groups,
         clusters,
         deconvolution,
+        orbits,
     )
 }
