@@ -116,7 +116,7 @@ def main() -> int:
     options = parser.parse_args()
     models = options.models or list(SIMULATIONS)
     if "survey" in models:
-        models += SURVEY
+        models += list(SURVEY)
     verdicts = [] if options.models else [evidences_are_honest(options.program, options.seeds)]
     verdicts.append(intervals_are_honest(options.program, options.simulations, models))
     print(f"\ncalibration: {sum(verdicts)} passed, {len(verdicts) - sum(verdicts)} failed")

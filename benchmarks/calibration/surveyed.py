@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmarks.calibration.exact import Array
 from benchmarks.calibration.simulated import Simulation
@@ -15,7 +16,7 @@ def measure(random: np.random.Generator, truth: Array, minus: Array, plus: Array
     return result
 
 
-def first_kept(draw: Callable[[], Array], keeps: Callable[[Array], Array]) -> Array:
+def first_kept(draw: Callable[[], Array], keeps: Callable[[Array], NDArray[np.bool_]]) -> Array:
     """Each row's first draw that is kept."""
     values = draw()
     waiting = np.logical_not(keeps(values))

@@ -7,6 +7,7 @@ from importlib import import_module
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmarks.tables import ROOT, Array
 
@@ -30,14 +31,14 @@ def read(name: str) -> Table:
     return {**table, "star": np.unique(stars, return_inverse=True)[1].astype(float)}
 
 
-def rows_where(table: Table, keep: Array) -> Table:
+def rows_where(table: Table, keep: NDArray[np.bool_] | NDArray[np.intp]) -> Table:
     return {key: column[keep] for key, column in table.items()}
 
 
-def has_bars(table: Table, column: str) -> Array:
+def has_bars(table: Table, column: str) -> NDArray[np.bool_]:
     """Errors on both sides, or a limit."""
     bars = (table[f"{column}_minus"] > 0) & (table[f"{column}_plus"] > 0)
-    keep: Array = bars | (table[f"{column}lim"] != 0)
+    keep: NDArray[np.bool_] = bars | (table[f"{column}lim"] != 0)
     return keep
 
 

@@ -54,7 +54,7 @@ def main(job: dict[str, Any]) -> None:
     warmup = time.perf_counter() - began
 
     sample = jax.pmap(lambda state: jax.lax.scan(step, state, length=BATCH)).lower(state).compile()
-    batches = []
+    batches: list[Any] = []
     began = time.perf_counter()
     while len(batches) < 3 or time.perf_counter() - began < job["seconds"]:
         state, draws = jax.block_until_ready(sample(state))

@@ -107,8 +107,8 @@ Cells<LevelBlock> measurement_cells(const Table& table, std::size_t places, std:
                                     std::size_t errors, const Axis& axis, const Rows& rows) {
   Cells<LevelBlock> cells{std::vector<LevelBlock>(axis.ties.size()), midpoint_edges(axis)};
   for_each_row(table.columns()[places], axis, rows, [&](std::size_t cell, std::size_t row) {
-    const double error = checked_cell(table, row, errors, is_scale,
-                                      "an error must be positive, from 1e-70 to 1e70");
+    const double error =
+        checked_cell(table, row, errors, is_scale, "an error must be positive, from 1e-70 to 1e70");
     cells.data[cell].add(
         {checked_cell(table, row, values, is_moderate, "a measurement must be within ±1e70"),
          1 / (error * error)});

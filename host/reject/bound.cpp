@@ -63,8 +63,8 @@ std::vector<double> search_grid(const Ratio& ratio) {
     for (double& x : points) x = std::round(x);
   }
   std::erase_if(points, [&](double x) {
-    return std::ranges::none_of(ratio.target().parts,
-                                [x](const Part& part) { return part.least <= x && x <= part.most; });
+    return std::ranges::none_of(
+        ratio.target().parts, [x](const Part& part) { return part.least <= x && x <= part.most; });
   });
   std::ranges::sort(points);
   points.erase(std::ranges::unique(points).begin(), points.end());

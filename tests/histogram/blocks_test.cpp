@@ -66,9 +66,8 @@ TEST(Blocks, IsolateOneBrightBin) {
 TEST(Blocks, SeeNoChangeInSteadyData) {
   Dice dice(3);
   const Numbers places = indices(100);
-  expect_few_false_alarms([&] {
-    return blocks({places, numbers(100, [&](double) { return dice.poisson(100); })});
-  });
+  expect_few_false_alarms(
+      [&] { return blocks({places, numbers(100, [&](double) { return dice.poisson(100); })}); });
   expect_few_false_alarms(
       [&] { return blocks({numbers(300, [&](double) { return dice.uniform(); })}); });
   expect_few_false_alarms([&] {
@@ -144,8 +143,8 @@ TEST(Blocks, FindASmallStepBesideAHugeOne) {
 }
 
 TEST(Blocks, WeighMeasurementsAtOnePlace) {
-  const Blocks result = blocks(
-      {.column = Numbers{1, 0, 1}, .values = Numbers{1, 2, 4}, .error = Numbers{10, 10, 5}});
+  const Blocks result =
+      blocks({.column = Numbers{1, 0, 1}, .values = Numbers{1, 2, 4}, .error = Numbers{10, 10, 5}});
   EXPECT_THAT(result.heights, ElementsAre(DoubleNear((1 + 2 + 4 * 4) / 6.0, 1e-12)));
   EXPECT_THAT(result.counts, ElementsAre(3));
 }

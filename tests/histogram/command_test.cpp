@@ -14,8 +14,10 @@ using testing::HasSubstr;
 class Command : public testing::Test {
  protected:
   Outcome run(const std::string& arguments) const {
-    return run_script(scratch, R"(printf 't,n,e,note\n0,5,1,a\n1,7,1,b\n2,,1,c\n3,90,1,d\n4,90,1,e\n')"
-                               " >t.csv && \"$KILOCHAIN\" " + arguments);
+    return run_script(scratch,
+                      R"(printf 't,n,e,note\n0,5,1,a\n1,7,1,b\n2,,1,c\n3,90,1,d\n4,90,1,e\n')"
+                      " >t.csv && \"$KILOCHAIN\" " +
+                          arguments);
   }
 
   nlohmann::json json_of(const std::string& arguments) const {
