@@ -1,5 +1,6 @@
 """A Bayesian sampler that runs many chains at once, on a CPU or a GPU."""
 
+import importlib
 from typing import Any
 
 from kilochain._commands import (
@@ -43,9 +44,8 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """`sample` imports PyMC, which is slow and optional, so it waits until it is wanted."""
-    if name != "sample":
+    """PyMC is slow to import and optional, so what needs it waits until it is wanted."""
+    if name not in ("pymc", "sample"):
         raise AttributeError(f"module 'kilochain' has no attribute '{name}'")
-    from kilochain.pymc import sample
-
-    return sample
+    translator = importlib.import_module("kilochain.pymc")
+    return translator if name == "pymc" else translator.sample

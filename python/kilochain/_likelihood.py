@@ -50,9 +50,11 @@ def fit_likelihood(
 
     source = model_of(priors, text)
     keywords = keywords_of(options)
-    return finish(
-        Result, _core.fit_likelihood(evaluate, gradient, source, keywords, watching(progress))
-    )
+    try:
+        watched = _core.fit_likelihood(evaluate, gradient, source, keywords, watching(progress))
+    except KeyboardInterrupt as interrupt:  # It struck inside the function.
+        watched = None, interrupt
+    return finish(Result, watched)
 
 
 def parameter_names(priors: Path | None = None, *, text: str | None = None) -> list[str]:

@@ -200,6 +200,14 @@ def categorical_labels():
 
 
 @listed
+def labels_along_other_axes():
+    kind = pm.Categorical("kind", [0.2, 0.3, 0.5], shape=N)
+    b = pm.Normal("b", shape=(4, 3))
+    mean = (b[1:, kind] * X.T).sum(axis=0) + b[SITE, kind] + b.T[kind, 0]
+    pm.Normal("y", mean, pt.as_tensor([1.0, 2.0, 5.0])[kind], observed=Y)
+
+
+@listed
 def two_labels_by_arithmetic():
     high = pm.Bernoulli("high", logit_p=pm.Normal("b") * X0)
     wild = pm.Bernoulli("wild", pm.math.switch(high, 0.1, pm.Beta("rate", 1, 9)))
@@ -232,6 +240,7 @@ def many_functions():
         pt.clip(t, -0.5, u),
         pt.maximum(t, u) / (1 + u),
         -(u**t),
+        t // u + t % u,
         (-2) ** 2 * (-u) ** 2,
         ((t > 0) & ~(t > 1) | (u < 0.5)) * 0.25,
         pt.arctan2(t, u),

@@ -128,6 +128,11 @@ assert not {"arviz", "pandas", "pymc"} & set(sys.modules)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
+def test_the_translator_needs_no_import_of_its_own(monkeypatch):
+    monkeypatch.delattr(kilochain, "pymc")
+    assert kilochain.pymc.sample is kilochain.sample
+
+
 def test_fits_on_every_core_hold_no_memory():
     done = script("""
 import resource

@@ -85,6 +85,8 @@ def test_an_exception_reaches_the_caller_intact(error, share_of_run):
         kilochain.fit_likelihood(failing, text=PRIORS)
     assert caught.value is error
     assert "failing" in [entry.name for entry in caught.traceback]
+    if isinstance(error, KeyboardInterrupt):
+        assert error.result is None
 
 
 @pytest.mark.parametrize(

@@ -22,12 +22,12 @@ def assert_mean(draws, expected, error=0):
 
 
 def test_it_returns_what_pm_sample_does():
-    with pm.Model():
+    with pm.Model() as model:
         MODELS["one_length"]()
         data = kilochain.sample(2000, chains=2, return_inferencedata=True, random_seed=3, tune=500)
-        again = kilochain.sample(2000, chains=2, random_seed=3)
         with pytest.raises(TypeError, match="step"):
             kilochain.sample(step="slice")
+    again = kilochain.sample(2000, model=model, chains=2, random_seed=3)
     assert data.groups() == ["posterior", "sample_stats", "observed_data"]
     assert dict(data.posterior.sizes) == {"chain": 2, "draw": 2000}
     np.testing.assert_array_equal(data.observed_data["Y"], ROD)
@@ -96,3 +96,19 @@ def test_two_labels_come_back_in_their_own_order():
     high = posterior["high"].mean(("chain", "draw")).values
     assert posterior["wild"].shape == (4, 1000, N)
     np.testing.assert_array_equal(high[::-1] > 0.5, TWO_GROUPS > 0)
+
+
+def test_labels_of_the_shorter_of_two_samples():
+    with pm.Model():
+        level = pm.Normal("level", 0, 0.1)
+        tens, ones = (pm.Bernoulli(name, 0.5, shape=3) for name in ("tens", "ones"))
+        pm.Normal("short", level + 10 * tens + ones, 0.01, observed=[10, 1, 11])
+        pm.Normal("long", level, 3, observed=Y)
+        posterior = kilochain.sample(random_seed=1).posterior
+    assert (posterior["tens"] == [1, 0, 1]).all() and (posterior["ones"] == [0, 1, 1]).all()
+
+
+def test_a_bad_argument_is_laid_to_its_variable():
+    with pm.Model(), pytest.raises(ValueError, match=r"row 1.*'sd'.*see 'weight'"):
+        pm.Normal("weight", pm.Normal("mean"), np.array([1.0, 0.0, 2.0]), observed=[1, 2, 3])
+        kilochain.sample()

@@ -114,6 +114,7 @@ def bounded():
         (lambda: observe(pm.Flat("a")), "'a'.*Flat"),
         (lambda: observe(pm.MvNormal("a", np.zeros(3), np.eye(3))[DAY]), "'a'.*M.*Normal"),
         (lambda: observe(pm.Poisson("a", 3)), "'a'.*Poisson can only be observed"),
+        (lambda: observe(pm.DiracDelta("a", 0)), "'a'.*DiracDelta"),
         (lambda: observe(pt.i0(pm.Normal("a"))), "'y'.*I0"),
         (lambda: observe(pt.sort(pm.Normal("a", shape=N))), "'y'.*Sort"),
         (lambda: observe(pm.Normal("a").astype(int)), "'y'.*Cast"),

@@ -68,7 +68,7 @@ class Distribution:
 def family_of(variable: Any) -> str:
     kind = type(variable.owner.op)
     if kind not in _FAMILIES:
-        name = kind.__name__.removesuffix("RV") or kind.__name__
+        name = kind.__name__.lstrip("_").removesuffix("RV") or kind.__name__
         raise RefusalError(f"the distribution {name} is not supported")
     return _FAMILIES[kind]
 

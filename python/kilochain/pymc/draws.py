@@ -25,7 +25,9 @@ def _labels(translation: Translation, result: Result, chosen: Indices) -> dict[s
     ):
         if observed.labels is None or not observation.labels:
             continue
-        combined = observed.labels.reshape(-1, observed.labels.shape[-1])[chosen]
+        # Rows that only pad a short observation have a component of their own.
+        by_draw = observed.labels.reshape(-1, observed.labels.shape[-1])
+        combined = by_draw[chosen, : observation.values.size]
         ranges = observation.label_ranges
         separate: tuple[Array, ...] = (
             np.unravel_index(combined, ranges) if len(ranges) > 1 else (combined,)

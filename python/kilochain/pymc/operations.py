@@ -72,6 +72,7 @@ _ON_NUMBERS: dict[type, Builder] = {
     scalar.ArcTan2: _written("atan2({}, {})"),
     scalar.Clip: _written("where({0} < {1}, {1}, min({0}, {2}))"),
     scalar.Deg2Rad: _written(f"({{}} * {math.pi / 180})"),
+    scalar.IntDiv: _written("floor({} / {})"),
     scalar.Log1mexp: _written("log(-expm1({}))"),
     scalar.Maximum: _extreme("max"),
     scalar.Minimum: _extreme("min"),

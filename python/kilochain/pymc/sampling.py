@@ -95,9 +95,11 @@ def _facts(result: Result, warned: list[str], seed: int) -> dict[str, Any]:
 
 
 def sample(
-    model: Any = None,
+    model_or_draws: Any = None,
+    /,
     draws: int = 1000,
     *,
+    model: Any = None,
     chains: int | None = None,
     cores: int | None = None,
     random_seed: Any = None,
@@ -107,12 +109,14 @@ def sample(
 ) -> Any:
     """Samples a PyMC model, and returns an InferenceData as pm.sample does.
 
-    Inside `with model:` the model may be left out, as in `sample(2000, chains=2)`. `options` are
-    pm.sample's others, and kilochain's `device`, `evidence`, `relabel` and `sampler`. A model that
-    cannot be translated raises UnsupportedModelError, a ValueError.
+    Call it as `sample(model, 2000)`, `sample(2000, model=model)` or, inside `with model:`,
+    `sample(2000)`. `options` are pm.sample's others, and kilochain's `device`, `evidence`,
+    `relabel` and `sampler`. What cannot be translated raises UnsupportedModelError, a ValueError.
     """
-    if isinstance(model, int | np.integer):
-        model, draws = None, int(model)
+    if isinstance(model_or_draws, pm.Model):
+        model = model_or_draws
+    elif model_or_draws is not None:
+        draws = model_or_draws
     model = pm.modelcontext(model)
     layout = (4 if chains is None else operator.index(chains), operator.index(draws))
     if min(layout) < 1:

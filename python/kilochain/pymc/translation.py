@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,6 +34,8 @@ class Translation:
     observations: list[Observation]
     #: What the text and the table call the observed values, and the model's names for them.
     observed_names: Mapping[str, str]
+    #: The variable behind each line of the text.
+    owners: list[str]
 
     def in_own_names(self, message: str) -> str:
         """A message about the text, with the names of the PyMC model."""
@@ -41,7 +44,8 @@ class Translation:
             for name, index in zip(names, np.ndindex(self.shapes[variable]), strict=True):
                 own[name] = f"{variable}{list(index) or ''}"
                 own.setdefault(name.partition("[")[0], variable)
-        return re.sub(r"\b[px]\d+\b(\[\d+\])?", lambda found: own.get(found[0], found[0]), message)
+        named = re.sub(r"\b[px]\d+\b(\[\d+\])?", lambda found: own.get(found[0], found[0]), message)
+        return re.sub(r"\bmodel:(\d+):\d+", lambda at: repr(self.owners[int(at[1]) - 1]), named)
 
 
 def translate(model: Any = None) -> Translation:
@@ -56,12 +60,20 @@ def translate(model: Any = None) -> Translation:
     if not priors or not any(each.name in variables.data for each in observations):
         raise UnsupportedModelError("the model needs a continuous variable and an observed one")
     writer = Writer(max(observation.values.size for observation in observations))
+    owners: list[str] = []
+
+    @contextmanager
+    def writing(name: str) -> Iterator[None]:
+        with blaming(name):
+            yield
+        owners.extend([name] * (len(writer.lines) - len(owners)))
+
     for prior in priors:
-        with blaming(prior.variable):
+        with writing(prior.variable):
             writer.declare(prior)
     observed_names = {}
     for observation in observations:
-        with blaming(observation.name):
+        with writing(observation.name):
             observed_names[writer.observe(observation)] = observation.name
     shapes = {name: each.shape for name, each in (variables.continuous | variables.labels).items()}
     names = {
@@ -70,5 +82,5 @@ def translate(model: Any = None) -> Translation:
     }
     text = "".join(f"{line}\n" for line in writer.lines)
     return Translation(
-        text, writer.table, names, shapes, variables.data, observations, observed_names
+        text, writer.table, names, shapes, variables.data, observations, observed_names, owners
     )

@@ -147,7 +147,8 @@ class Variables:
             self._tensors[variable] = Label(name, shape)
             return
         if counts := distribution.families().intersection(COUNTS):
-            raise RefusalError(f"the distribution {min(counts).title()} can only be observed")
+            own = "DiracDelta" if family_of(variable) == "dirac_delta" else min(counts).title()
+            raise RefusalError(f"the distribution {own} can only be observed")
         transform, is_ordered = _split_order(self._model.rvs_to_transforms[variable])
         _check_transform(variable, transform)
         self.continuous[name] = Variable(shape, distribution)
