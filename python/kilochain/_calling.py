@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from kilochain import _core
+from kilochain._daemons import delaying_exit, in_daemon, leave_if_exiting
 from kilochain._errors import ConvergenceWarning, InputError
 from kilochain._keywords import Path, Progress, TableOptions, keywords_of
 from kilochain._results import Report
@@ -44,21 +45,25 @@ def run_on(
     reading = {name: options.get(name) for name in TableOptions.__annotations__}
     keywords = keywords_of({name: each for name, each in options.items() if name not in reading})
     needed = "\n".join([str(mentioned), *(value for _, value in keywords)])
-    return with_table(
-        data,
-        names,
-        reading,
-        needed,
-        lambda table: call(table, *inputs, keywords, watching(progress)),
-        labelled=options.get("out") is not None,
-    )
+    with delaying_exit():
+        return with_table(
+            data,
+            names,
+            reading,
+            needed,
+            lambda table: call(table, *inputs, keywords, watching(progress)),
+            labelled=options.get("out") is not None,
+        )
 
 
 def watching(progress: Progress | None) -> Callable[[str, float], bool] | None:
     """A callback that returns nothing lets the run go on."""
-    if progress is None:
-        return None
-    return lambda phase, fraction: (answer := progress(phase, fraction)) is None or bool(answer)
+
+    def goes_on(phase: str, fraction: float) -> bool:
+        leave_if_exiting()
+        return progress is None or (answer := progress(phase, fraction)) is None or bool(answer)
+
+    return goes_on if progress is not None or in_daemon() else None
 
 
 def finish(wrap: Callable[[_core.Outcome], R], watched: Watched) -> R:

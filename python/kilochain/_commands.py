@@ -7,6 +7,7 @@ from typing import Any, Unpack
 
 from kilochain import _core
 from kilochain._calling import finish, model_of, run_on, watching, with_column
+from kilochain._daemons import delaying_exit
 from kilochain._errors import InputError
 from kilochain._keywords import (
     HistogramOptions,
@@ -114,6 +115,8 @@ def bayesian_blocks(
             role: each if is_array(each) else [each] * len(data) for role, each in given.items()
         }
         data, column = with_column(data, column)
+        if column in given:
+            raise InputError(f"the array cannot be called '{column}', like the one beside it")
         data, given = data | beside, {role: role for role in given}
     mentioned = "\n".join(map(str, [column, *given.values()]))
     every: dict[str, Any] = {"column": column, "p0": p0, "penalty": penalty}
@@ -142,7 +145,8 @@ def columns(
     """Shows each column's name, type, blanks and range."""
     if unknown := options.keys() - TableOptions.__annotations__.keys():
         raise InputError(f"columns has no option '{min(unknown)}'")
-    return Report(with_table(data, names, options, None, _core.columns))
+    with delaying_exit():
+        return Report(with_table(data, names, options, None, _core.columns))
 
 
 def reject(
@@ -160,12 +164,15 @@ def reject(
     `bound` limits the ratio of their densities; by default it is the least that is valid.
     """
     every = {"target": target, "proposal": proposal, "bound": bound, "tries": tries, "keep": keep}
-    return finish(Rejection, _core.reject(keywords_of({**every, **options}), watching(progress)))
+    with delaying_exit():
+        watched = _core.reject(keywords_of({**every, **options}), watching(progress))
+    return finish(Rejection, watched)
 
 
 def report(folder: Path, **options: Unpack[PageOptions]) -> pathlib.Path:
     """Draws the page of a run that `out=` saved again, and returns its path."""
-    return _core.report(folder, keywords_of(options))
+    with delaying_exit():
+        return _core.report(folder, keywords_of(options))
 
 
 def compile(model: Path | None = None, out: Path | None = None, *, text: str | None = None) -> Path:
@@ -175,5 +182,6 @@ def compile(model: Path | None = None, out: Path | None = None, *, text: str | N
         if model is None:
             raise InputError("a model given as text needs out=, the path of the module")
         out = pathlib.Path(model).with_suffix(".kcm")
-    _core.compile(source, out)
+    with delaying_exit():
+        _core.compile(source, out)
     return out

@@ -7,9 +7,11 @@ import numpy as np
 
 from kilochain import _core
 from kilochain._calling import finish, model_of, watching
+from kilochain._daemons import delaying_exit, leave_if_exiting
 from kilochain._errors import InputError
 from kilochain._keywords import Options, Path, Progress, keywords_of
 from kilochain._results import Floats, Result
+from kilochain._tables import mask_of, with_blanks
 
 
 def fit_likelihood(
@@ -35,6 +37,7 @@ def fit_likelihood(
         raise InputError(f"batch must be at least 1, not {batch}")
 
     def evaluate(values: Floats) -> Floats:
+        leave_if_exiting()
         dimension, count = values.shape
         size = batch or count
         if count % size:
@@ -51,7 +54,8 @@ def fit_likelihood(
     source = model_of(priors, text)
     keywords = keywords_of(options)
     try:
-        watched = _core.fit_likelihood(evaluate, gradient, source, keywords, watching(progress))
+        with delaying_exit():
+            watched = _core.fit_likelihood(evaluate, gradient, source, keywords, watching(progress))
     except KeyboardInterrupt as interrupt:  # It struck inside the function.
         watched = None, interrupt
     return finish(Result, watched)
@@ -69,7 +73,8 @@ def checked(answer: Any, shape: tuple[int, ...], gradient: bool) -> tuple[Floats
             "the likelihood must return a pair, its values and its gradient, if and only if "
             "gradient=True"
         )
-    found, derivatives = map(np.asarray, answer) if gradient else (np.asarray(answer), None)
+    given, derivatives = (answer[0], np.asarray(answer[1])) if gradient else (answer, None)
+    found = np.asarray(given)
     if found.shape != shape[:1] or found.dtype.kind not in "fiu":
         raise InputError(
             f"the likelihood must return one number for each of the {shape[0]} rows of its "
@@ -77,4 +82,4 @@ def checked(answer: Any, shape: tuple[int, ...], gradient: bool) -> tuple[Floats
         )
     if derivatives is not None and derivatives.shape != shape:
         raise InputError(f"the gradient must have the shape {shape}, not {derivatives.shape}")
-    return found, derivatives
+    return with_blanks(found, mask_of(given)), derivatives

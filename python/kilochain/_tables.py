@@ -1,8 +1,8 @@
 """Turns the tables of NumPy, pandas, Polars, Arrow and astropy into the library's."""
 
-import itertools
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import numpy as np
@@ -70,12 +70,16 @@ def loaded(
     elif keywords.get("table") is not None:
         raise InputError("the option 'table' is for a file that holds several")
     columns = column_names(data)
-    if needed is not None and not whole:
+    wanted = [True] * len(columns)
+    if needed is not None:
         wanted = _core.wanted_columns([str(column) for column in columns], needed)
-        columns = list(itertools.compress(columns, wanted))
     table = _core.Table(name)
-    for column in columns:
-        add_column(table, str(column), data[column])
+    for column, is_wanted in zip(columns, wanted, strict=True):
+        if is_wanted:
+            add_column(table, str(column), data[column])
+        elif whole:
+            with suppress(ValueError):  # An unused entry of a dict need not be a column.
+                add_column(table, str(column), data[column])
     return table
 
 
@@ -108,16 +112,23 @@ def add_column(table: _core.Table, name: str, column: Any) -> None:
         # Like any text, this stops only a model that uses it.
         table.add_cells(name, [f"an array of shape {values.shape[1:]}"] * len(values))
         return
-    mask = getattr(column, "mask", None)
-    masked = mask if isinstance(mask, np.ndarray) and mask.any() else None
+    masked = mask_of(column)
     if values.dtype.kind in "biuf" and not loses_digits(column, values):
-        numbers = values if masked is None else np.where(masked, np.nan, values)
-        table.add_numbers(name, np.require(numbers, np.float64, ["C", "A"]))
+        table.add_numbers(name, np.require(with_blanks(values, masked), np.float64, ["C", "A"]))
         return
     cells = [item if type(item) is str else cell_of(item) for item in items_of(column, values)]
     for row in () if masked is None else np.flatnonzero(masked):
         cells[row] = ""
     table.add_cells(name, cells)
+
+
+def mask_of(array: Any) -> NDArray[np.bool_] | None:
+    mask = getattr(array, "mask", None)
+    return mask if isinstance(mask, np.ndarray) and mask.any() else None
+
+
+def with_blanks(numbers: NDArray[Any], mask: NDArray[np.bool_] | None) -> NDArray[Any]:
+    return numbers if mask is None else np.where(mask, np.nan, numbers)
 
 
 def loses_digits(column: Any, values: NDArray[Any]) -> bool:

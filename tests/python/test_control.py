@@ -105,16 +105,30 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
     assert (done.returncode, done.stderr) == (0, "")
 
 
-def test_python_exits_quietly_under_a_running_fit():
-    done = script("""
-import threading
-sampling = threading.Event()
-def progress(phase, fraction):
-    if phase == "sampling":
-        sampling.set()
-options = {"text": text, "ess": 1e9, "progress": progress}
-threading.Thread(target=kilochain.fit, args=[data], kwargs=options, daemon=True).start()
-sampling.wait()
+@pytest.mark.parametrize(
+    "call",
+    [
+        "kilochain.fit(data, text=text, ess=1e9, progress=busy)",
+        "kilochain.fit_likelihood(busy, text='mu ~ normal(0, 1)', ess=1e9)",
+        "[kilochain.fit(data, text=text, ess=ess) and started.set() for ess in (4000, 1e9)]",
+    ],
+)
+def test_python_exits_quietly_under_a_running_fit(call):
+    # The callback wants the GIL back while the collection of `lingering` draws out the exit.
+    done = script(f"""
+import threading, time
+started = threading.Event()
+def busy(points, *_):
+    started.set()
+    time.sleep(0.05)
+    return isinstance(points, str) or -points[:, 0] ** 2
+class Lingering:
+    def __del__(self, sleep=time.sleep):
+        sleep(0.2)
+time.lingering = Lingering()
+threading.Thread(target=lambda: {call}, daemon=True).start()
+started.wait()
+time.sleep(0.02)
 """)
     assert (done.returncode, done.stderr) == (0, "")
 

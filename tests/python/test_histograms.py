@@ -37,3 +37,8 @@ def test_blocks_take_counts_and_measurements_as_arrays():
 def test_a_table_needs_a_column():
     with pytest.raises(kilochain.InputError, match="'column' is required"):
         kilochain.knuth_bins({"a": [1, 2, 3]})
+
+
+def test_an_array_is_not_replaced_by_its_namesake():
+    with pytest.raises(kilochain.InputError, match="'counts'"):
+        kilochain.bayesian_blocks([1, 2, 3], "counts", counts=[5, 6, 7])

@@ -55,6 +55,13 @@ def test_jax_compiles_once_for_a_fixed_batch():
     assert len(traces) == 1
 
 
+def test_a_masked_value_is_a_likelihood_of_zero():
+    def cut(points):
+        return np.ma.masked_where(points[:, 0] < 2, log_likelihood(points))
+
+    assert kilochain.fit_likelihood(cut, text=PRIORS).draws["line[0]"].min() >= 2
+
+
 def test_the_function_may_keep_and_change_its_argument():
     kept = []
 

@@ -98,6 +98,7 @@ def test_a_file_with_no_header_takes_names(tmp_path):
         ({"g": [1], "x": [1, 2]}, "has 2 rows"),
         ({"g": [1], "x": 1.0}, "a single value"),
         ({"g": [1], "flux": [1]}, "the columns are 'g', 'flux'"),
+        ({"g": [1, 2], "flux": [1, 2], "n": 2, "ragged": [[], [1]]}, "the columns are 'g', 'flux'"),
         ({"g": [], "x": []}, "has no rows"),
         (np.ones((3, 2)), "named columns"),
         (pl.LazyFrame({"g": [1], "x": [1]}), "named columns"),
