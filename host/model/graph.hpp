@@ -15,14 +15,16 @@
 
 // clang-format off
 /// The elementwise operations, by their names in kernels/.
-// clang-format off
 #define KILOCHAIN_UNARY_OPS(F) \
   KILOCHAIN_LIBRARY_FUNCTIONS(F) \
-  F(half_sine) F(half_cosine) F(negate) F(square) F(logistic) F(softplus) F(digamma) \
+  F(half_sine) F(half_cosine) \
+  F(negate) F(square) F(logistic) F(softplus) F(digamma) \
   F(rounding_loss) F(reciprocal_above_one) F(scaled_normal_tail) F(detach)
 #define KILOCHAIN_BINARY_OPS(F) \
-  F(eccentric_anomaly) F(add) F(subtract) F(multiply) F(divide) F(guarded_multiply) F(pow) \
-  F(atan2) F(minimum) F(maximum) F(less) F(less_equal) F(equal)
+  F(eccentric_anomaly) \
+  F(add) F(subtract) F(multiply) F(divide) F(guarded_multiply) \
+  F(pow) F(atan2) F(minimum) F(maximum) \
+  F(less) F(less_equal) F(equal)
 // clang-format on
 
 namespace kilochain::model {
