@@ -57,6 +57,19 @@ Reach beta_reach(Expr a, Expr b) {
   };
 }
 
+/// Beyond this shape the density's terms cancel to noise, which a search would take for a peak.
+constexpr double greatest_shape = 1e7;
+
+/// Minus infinity where a shape that depends on parameters is beyond that, and otherwise 0.
+Expr shape_bounds(Law law, std::span<const Expr> arguments) {
+  const bool has_one = law == Law::gamma || law == Law::inverse_gamma || law == Law::student_t;
+  Expr holds = arguments[0].constant(1);
+  for (const Expr shape : arguments.first(law == Law::beta ? 2 : has_one ? 1 : 0)) {
+    if (shape->varies) holds = holds * less(shape, greatest_shape);
+  }
+  return where(holds, holds.constant(0), holds.constant(-KILOCHAIN_INFINITY));
+}
+
 /// All but the density.
 Outline frame_of(Law law, std::span<const Expr> a) {
   const Ruler linear{Ruler::Kind::linear};
@@ -152,15 +165,16 @@ Outline outline_of(const Family& family, std::span<const Expr> arguments) {
   const Ruler ruler = outline.ruler;
   outline.log_density = [&family, ruler,
                          a = std::vector(arguments.begin(), arguments.end())](Expr u) {
+    const Expr bounds = shape_bounds(family.law, a);
     if (ruler.kind == Ruler::Kind::logit) {
-      return lgamma(a[0] + a[1]) - lgamma(a[0]) - lgamma(a[1]) + a[0] * minimum(u, 0) -
+      return bounds + lgamma(a[0] + a[1]) - lgamma(a[0]) - lgamma(a[1]) + a[0] * minimum(u, 0) -
              a[1] * maximum(u, 0) - (a[0] + a[1]) * log(1 + exp(-fabs(u)));
     }
     const auto [normaliser, shape] = family.of_logarithm
                                          ? find_family("normal")->log_density(u, a, 1)
                                          : family.log_density(ruler.value(u), a, 1);
     const bool stretched = ruler.kind == Ruler::Kind::logarithmic && !family.of_logarithm;
-    return normaliser + (stretched ? shape + u : shape);
+    return bounds + normaliser + (stretched ? shape + u : shape);
   };
   return outline;
 }

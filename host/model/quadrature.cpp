@@ -58,6 +58,10 @@ Expr graded_panel(const Grading& grading, Expr low, Expr high, int nodes, Expr w
   });
 }
 
+/// At absurd arguments the nodes' values overflow, and a search would take the result for a peak.
+/// The margin keeps the rule's own small error from making a corner.
+Expr at_most(Expr logarithm, Expr bound) { return minimum(logarithm, bound + 0.01); }
+
 /// A window with its ends in order, and held still unless they are the range's.
 Interval window_in(const Interval& reach, const Interval& range) {
   const Interval window = Interval{detach(reach.low), detach(reach.high)}.within(range);
@@ -210,8 +214,9 @@ Expr log_mass_by_quadrature(const Outline& outline, const Interval& range) {
   const Expr one = top.constant(1);
   const auto density = [&](Expr u) { return Integrand{outline.log_density(u), one}; };
   const Expr wanted = less(ends.low, ends.high);
-  return log_sum({graded_panel(grading, window.low, top, mass_nodes, wanted, density),
-                  graded_panel(grading, top, window.high, mass_nodes, wanted, density)});
+  const Expr mass = log_sum({graded_panel(grading, window.low, top, mass_nodes, wanted, density),
+                             graded_panel(grading, top, window.high, mass_nodes, wanted, density)});
+  return at_most(mass, mass.constant(0));
 }
 
 Expr log_selected_mass(const Outline& outline, const std::function<Expr(Expr u)>& log_density,
@@ -239,14 +244,15 @@ Expr log_selected_mass(const Outline& outline, const std::function<Expr(Expr u)>
         graded_panel(grading, cuts[i], cuts[i + 1], selection_nodes, less(ends.low, ends.high),
                      [&](Expr u) { return Integrand{log_density(u), chance(ruler.value(u))}; }));
   }
-  return log_sum(terms);
+  return at_most(log_sum(terms), top.constant(0));
 }
 
 std::vector<Expr> blurred_density_terms(const Population& population, const ErrorBars& errors,
                                         Expr x) {
+  const Expr log_peak = std::log(std::sqrt(2 / std::numbers::pi)) - log(errors.minus + errors.plus);
   std::vector<Expr> terms;
   for (const Crossing& panel : Blur(population, errors, x, Blur::Kernel::density).panels({})) {
-    terms.push_back(panel.log_chance);
+    terms.push_back(at_most(panel.log_chance, log_peak));
   }
   return terms;
 }

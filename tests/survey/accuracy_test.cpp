@@ -175,7 +175,8 @@ void expect_rows(const std::string& distribution, const std::vector<std::string>
         << distribution << " at " << testing::PrintToString(rows[i]);
   }
   // The rule's own error moves with the parameters, and the gradient leaves that out.
-  const double step = 3e-8;
+  // Closed forms cancel large terms, and so need a longer step; some cuts leave room for no more.
+  const double step = tolerance == formula_error ? 1e-6 : 3e-8;
   const std::vector<Density> at = model.at(std::vector<Point>{{0}, {step}, {-step}});
   const double slope = (at[1].log_likelihood - at[2].log_likelihood) / (2 * step);
   EXPECT_NEAR(at[0].likelihood_gradient[0], slope, (1e-5 + 10 * tolerance) * (10 + std::abs(slope)))

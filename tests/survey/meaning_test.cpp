@@ -57,6 +57,17 @@ TEST(Truncation, KeepsAPriorInItsRangeAndNormalised) {
   }
 }
 
+TEST(Quadrature, MakesNoPeakOfRoundingErrorsAtHugeShapes) {
+  const Table table = table_from({"x", "flag"}, {{2, -1}, {3, 0}, {4, 1}});
+  for (const std::string d : {"censor(measured(gamma(one, one / 3), 0.5), flag)",
+                              "truncate(measured(beta(one, one), 3), 1, 5)"}) {
+    const Interpreted model(with_one + "observe x ~ " + d, table);
+    for (int log_shape = 20; log_shape < 80; ++log_shape) {
+      EXPECT_FALSE(model.at(Point{1.0 * log_shape}).log_likelihood > 0) << d << log_shape;
+    }
+  }
+}
+
 TEST(Weights, CountARowSoManyTimes) {
   const std::string text =
       "m ~ normal(mean(x), sd(x))\ns ~ half_normal(sum(x))\na[g] ~ normal(m, 1)\n"
