@@ -18,6 +18,10 @@ std::size_t column_named(const Table& table, const std::string& name);
 /// NAMElim. VizieR's are < and > in l_NAME.
 std::optional<std::size_t> limit_flag_of(const Table& table, std::size_t index);
 
+/// A column that the rows were cut on, and that ranks them as this one does or in reverse, as does
+/// the same quantity in other units.
+std::optional<std::size_t> cut_twin_of(const Table& table, std::size_t index);
+
 /// Skips and counts the rows with a blank. Throws InputError for text in any other.
 Rows complete_rows(const Table& table, const std::vector<std::size_t>& columns);
 

@@ -43,13 +43,24 @@ std::string weights_prior(int components) {
   return components > 1 ? format("w[{}] ~ dirichlet(3)\n", components) : "";
 }
 
-/// What happens to a column's true values on their way into the table. If their logarithm is
-/// observed, an error becomes its share of the value.
+/// Half the lengths that the two-sigma bars have on a logarithmic scale. A split normal with these
+/// has the mean of the true likelihood of log x, to second order in error / x. A bar that nears
+/// zero stops at 3% of the value.
+std::vector<std::string> logarithmic_bars(const SubjectColumn& column) {
+  return {format("-log(max(1 - 2 * abs({}) / {}, 0.03)) / 2", column.errors.front(), column.value),
+          format("log1p(2 * abs({}) / {}) / 2", column.errors.back(), column.value)};
+}
+
+std::vector<std::string> error_bars(const SubjectColumn& column, bool log) {
+  if (!log) return column.errors;
+  if (column.skews_errors) return logarithmic_bars(column);
+  return {format("{} / {}", column.errors.front(), column.value)};
+}
+
+/// What happens to a column's true values on their way into the table.
 std::string as_surveyed(std::string law, const SubjectColumn& column, bool log) {
   if (!column.errors.empty()) {
-    std::vector<std::string> errors = column.errors;
-    for (std::string& error : errors) error += log ? " / " + column.value : "";
-    law = format("measured({}, {})", law, fmt::join(errors, ", "));
+    law = format("measured({}, {})", law, fmt::join(error_bars(column, log), ", "));
   }
   if (column.is_truncated()) {
     law = format("truncate({}, {}, {})", law, limit_text(column.range.low, log),

@@ -17,8 +17,8 @@ namespace {
 
 constexpr double no_limit = std::numeric_limits<double>::infinity();
 
-/// Errors above this share of their values are far from normal on a logarithmic scale.
-constexpr double large_relative_error = 0.3;
+/// An error that is normal in x, and a share e of it, is centred this times e^2 below log x.
+constexpr double lean_of_logarithm = 1.5;
 
 std::string rows_text(std::size_t count) {
   return fmt::format("{} row{}", count, count == 1 ? "" : "s");
@@ -169,7 +169,7 @@ class SubjectBuilder {
       column.scale = scale_of(column);
       read_limits(column, companions_[i]);
       read_cut(column);
-      if (observes_log_) check_relative_errors(column, companions_[i]);
+      if (observes_log_) choose_logarithmic_errors(column, companions_[i]);
       if (companions_.size() > 1 && column.errors.size() == 2) {
         note(
             "The errors of '{}' differ above and below. With several columns errors are "
@@ -248,18 +248,26 @@ class SubjectBuilder {
          flag, name_of(column), rows_text(count));
   }
 
-  void check_relative_errors(const SubjectColumn& column, const Companions& companions) {
-    const auto large = static_cast<std::size_t>(std::ranges::count_if(used_, [&](std::size_t row) {
-      return companions.relative_error(row) > large_relative_error;
-    }));
-    if (10 * large <= used_.size()) return;
-    note(
-        "In {} the error of '{}' is over {:.0f}% of its value, so it is only roughly normal on the "
-        "logarithmic scale.{}",
-        rows_text(large), name_of(column), 100 * large_relative_error,
-        companions_.size() > 1 ? ""
-                               : " The lognormal family, in place of 'log', keeps it normal in the "
-                                 "column's units, and is much slower.");
+  /// Equal bars on the logarithm keep a cut in closed form, and are all that several columns have.
+  /// They will do while their bias is under the standard error of the mean.
+  void choose_logarithmic_errors(SubjectColumn& column, const Companions& companions) {
+    if (column.errors.empty()) return;
+    const auto count = static_cast<double>(used_.size());
+    double bias = 0;
+    for (const std::size_t row : used_) {
+      bias +=
+          lean_of_logarithm * std::pow(std::min(companions.relative_error(row), 0.5), 2) / count;
+    }
+    const bool is_slight = bias < column.scale.width / std::sqrt(count);
+    if (companions_.size() == 1) {
+      column.skews_errors = !is_slight || !column.is_truncated() || column.errors.size() == 2;
+    } else if (!is_slight) {
+      note(
+          "The errors of '{}' are large for a logarithmic scale, on which several columns take "
+          "them as symmetric. If they are normal in the column's units, its medians come out too "
+          "high, by about {:.2g}% on average. A mixture of that column alone allows for this.",
+          name_of(column), 100 * bias);
+    }
   }
 
   void read_cut(SubjectColumn& column) {

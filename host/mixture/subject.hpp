@@ -19,6 +19,7 @@ struct SubjectColumn {
   std::string limit_flag{};           ///< empty unless some used row is a limit
   MixtureRange range{};               ///< in the column's units; infinite where it is open
   ColumnScale scale{};
+  bool skews_errors = false;  ///< whether its logarithm gets unequal error bars
 
   bool is_truncated() const;
 };

@@ -76,6 +76,21 @@ std::optional<std::string> ignored_cut(TableModel& model, const Observation& obs
   return warning(fmt::format("Wrap it in truncate(..., {:.10g}, {:.10g}).", low, high));
 }
 
+std::optional<std::string> ignored_twin_cut(const Table& table, const Observation& observation,
+                                            std::size_t column) {
+  const Distribution& distribution = observation.distribution;
+  const std::optional<std::size_t> twin = cut_twin_of(table, column);
+  if (!twin || distribution.has(Effect::Kind::truncated) ||
+      distribution.has(Effect::Kind::selected)) {
+    return std::nullopt;
+  }
+  return fmt::format(
+      "The rows were cut on '{0}', which ranks them as '{1}' does, so '{1}' is cut too. The model "
+      "takes no account of that, which biases the fit and can invent components. Write the cut in "
+      "terms of '{1}', and truncate to it.",
+      table.columns()[*twin].name(), table.columns()[column].name());
+}
+
 std::optional<std::string> ignored_limits(TableModel& model, const Observation& observation,
                                           std::size_t column) {
   const Table& table = *model.selection().table;
@@ -111,6 +126,9 @@ std::vector<std::string> find_oversights(TableModel& model) {
   for (const Observation& observation : model.specification().observations) {
     for (const int column : cells_read(observation.value)) {
       if (const auto warning = ignored_limits(model, observation, column)) {
+        warnings.push_back(*warning);
+      }
+      if (const auto warning = ignored_twin_cut(table, observation, column)) {
         warnings.push_back(*warning);
       }
       const auto cut =

@@ -17,6 +17,9 @@ using kernels::Law;
 
 /// A side with no error gets this share of the other's, which leaves it as good as empty.
 constexpr double least_side = 1e-6;
+/// That of a range 1,400 sd from a normal's mean. Further out, the rounding errors of the density
+/// and of its normaliser would outweigh their ratio, and make peaks for the search to find.
+constexpr double least_log_survival = -1e6;
 
 ErrorBars error_bars(const Effect& effect) {
   const Expr minus = fabs(effect.arguments[0]);
@@ -283,7 +286,9 @@ Parts parts_of(const Distribution& distribution) {
   if (std::ranges::any_of(distribution.effects, sieves)) {
     const Expr total = log_total_survival(result.parts);
     result.log_normaliser =
-        where(less(kernels::log_zero / 2, total), -total, total.constant(-KILOCHAIN_INFINITY));
+        where(less(least_log_survival, total), -total,
+              where(less(kernels::log_zero / 2, total), total.constant(-least_log_survival),
+                    total.constant(-KILOCHAIN_INFINITY)));
   }
   return result;
 }

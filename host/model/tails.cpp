@@ -12,6 +12,9 @@ namespace {
 
 using kernels::Law;
 
+/// The midpoint rule is good to about 1e-7 on a range that holds this share of a smooth tail.
+constexpr double narrow_share = 1e-3;
+
 /// Their distribution functions have no elementary derivative by the shape.
 bool needs_quadrature(Law law) {
   return law == Law::student_t || law == Law::gamma || law == Law::inverse_gamma ||
@@ -107,8 +110,16 @@ Expr log_mass(const Family& family, std::span<const Expr> arguments, const Inter
   const Expr upper = less(middle_of(family, arguments), after);
   const Expr larger = log_tail(family, arguments, where(upper, after, until), upper);
   const Expr smaller = log_tail(family, arguments, where(upper, until, after), upper);
-  return where(less(smaller, larger), larger + log(-expm1(smaller - larger)),
-               zero.constant(kernels::log_zero));
+  const Expr share = -expm1(smaller - larger);
+  const Expr none = zero.constant(kernels::log_zero);
+  if (counts) return where(less(smaller, larger), larger + log(share), none);
+  // Where the tails are nearly equal it does not, and the density is all but flat between them.
+  const Outline outline = outline_of(family, arguments);
+  const auto [low, high] = outline.ruler.coordinates(range.within(support_of(family, arguments)));
+  const Expr narrow = less(share, narrow_share);
+  const Expr height = outline.log_density(where(narrow, 0.5 * (low + high), outline.peak));
+  const Expr size = where(narrow, high - low, share);
+  return where(less(0, size), where(narrow, height, larger) + log(size), none);
 }
 
 Expr log_sum(std::vector<Expr> terms) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <random>
 
+#include "host/column/lookup.hpp"
 #include "host/mixture/subject.hpp"
 #include "tests/cli/program.hpp"
 
@@ -34,14 +35,34 @@ TEST(Surveyed, AccountsForLimitsAndBlankErrors) {
               ElementsAre(HasSubstr("leaves out 1 row of the 6"), HasSubstr("a limit in 1 row")));
   const std::string text = text_of(archive_table(), request);
   EXPECT_THAT(text, HasSubstr("observe log(`r`) ~ censor(measured(mixture(w, normal("));
-  EXPECT_THAT(text, HasSubstr("`rerr2` / `r`, `rerr1` / `r`), fill(`rlim`, 0))"));
+  EXPECT_THAT(text, HasSubstr("log1p(2 * abs(`rerr1`) / `r`) / 2), fill(`rlim`, 0))"));
   EXPECT_THAT(text_of(archive_table(), {.columns = {"p"}, .errors = {"perr2,perr1"}}),
               HasSubstr("), `perr2`)\n"));
 }
 
-TEST(Surveyed, SaysWhenErrorsAreLargeForALogarithm) {
-  EXPECT_THAT(Subject(archive_table(), {.columns = {"p"}, .errors = {"0.5"}, .log = true}).notes,
-              ElementsAre(HasSubstr("In 2 rows the error of 'p' is over 30%")));
+TEST(Surveyed, KeepsEqualBarsOnALogarithmOnlyUnderACutAndWhileTheyAreSmall) {
+  const auto with_error = [](const std::string& error, MixtureRange range) {
+    return text_of(archive_table(),
+                   {.columns = {"p"}, .errors = {error}, .ranges = {range}, .log = true});
+  };
+  EXPECT_THAT(with_error("0.1", {0.5, 20}), HasSubstr(", 0.1 / `p`)"));
+  EXPECT_THAT(with_error("0.1", {}), HasSubstr("log1p("));
+}
+
+TEST(Surveyed, TakesErrorsThatAreNormalInTheColumnToItsLogarithmWithoutBias) {
+  std::mt19937_64 random(2);
+  std::normal_distribution<double> normal;
+  Cells x;
+  for (int i = 0; i < 4000; ++i)
+    x.push_back(std::exp(0.15 * normal(random)) + 0.15 * normal(random));
+  const Table table("t", {Column("x", x), Column("y", Cells(x.rbegin(), x.rend()))});
+  const MixtureChoice choice =
+      mixture(table, {.columns = {"x"}, .errors = {"0.15"}, .log = true, .fewest = 1, .most = 1});
+  // With error / x as the sd of the logarithm, the mean is 10 sd too high.
+  const Estimate& mean = choice.fits[0].result.components[0].arguments.at(0).estimate;
+  EXPECT_NEAR(mean.mean, 0, 4 * mean.sd);
+  EXPECT_THAT(Subject(table, {.columns = {"x", "y"}, .errors = {"0.15", "0"}, .log = true}).notes,
+              ElementsAre(HasSubstr("The errors of 'x' are large")));
 }
 
 TEST(Surveyed, TruncatesHalfAStepBeyondTheLastValueKept) {
@@ -107,6 +128,20 @@ TEST(Surveyed, RecoversThePopulationBehindErrorsAndCuts) {
   expect_arguments(
       mixture(cut, {.columns = {"x", "y"}, .errors = {"e", "e"}, .fewest = 1, .most = 1}),
       {0, 0, 1, 1, 0.8});
+}
+
+TEST(Surveyed, NamesACutOnTheSameQuantityInOtherUnits) {
+  Table table = blurred_table();
+  Cells twin;
+  for (const double x : table.columns()[0].numbers())
+    twin.push_back(std::round(1e3 * std::exp(-x)));
+  table.add(Column("twin", twin));
+  for (const char* test : {"y < 1", "x < 1", "twin > 0", "not missing(twin)"}) {
+    EXPECT_FALSE(cut_twin_of(table.where(test), 0)) << test;
+  }
+  const MixtureChoice choice =
+      mixture(table.where("twin < 2000"), {.columns = {"x"}, .fewest = 1, .most = 1});
+  EXPECT_THAT(choice.fits[0].result.warnings, Contains(HasSubstr("so 'x' is cut too")));
 }
 
 TEST(Surveyed, ReadsRangesAsTheyAreTyped) {

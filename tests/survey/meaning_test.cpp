@@ -45,6 +45,20 @@ TEST(Truncation, LeavesRowsWithInfiniteBoundsAsTheyAre) {
   }
 }
 
+TEST(Truncation, IsFlatUnderADistributionFarWiderThanTheRange) {
+  const Table table = table_of({2});
+  for (const std::string d : {"normal(one, 1e4)", "normal(one, 1e20)", "cauchy(-1e19 * one, 1)",
+                              "measured(normal(one, 1e20), 0.1)", "exponential(1e-20 * one)"}) {
+    EXPECT_NEAR(row_likelihoods("truncate(" + d + ", 1, 4)", table)[0], -std::log(3), 1e-6) << d;
+  }
+  EXPECT_NEAR(row_likelihoods("truncate(lognormal(one, 1e20), 1, 4)", table)[0],
+              -std::log(2 * std::log(4)), 1e-6);
+  // The wide component must count in the normaliser, where the remote one has next to no mass.
+  const std::string both = "truncate(mixture([0.5, 0.5], normal([one, 50], [1e20, 1])), 1, 4)";
+  EXPECT_NEAR(row_likelihoods(both, table)[0], -std::log(3), 1e-6);
+  EXPECT_LT(row_likelihoods("truncate(normal(-1e18 * one, 1e8), 1, 4)", table)[0], -1e7);
+}
+
 TEST(Truncation, KeepsAPriorInItsRangeAndNormalised) {
   for (const std::string range : {"1, 2.5", "1, inf", "-inf, -7"}) {
     const Interpreted model("v ~ truncate(normal(0, 2), " + range + ")\nobserve x ~ normal(v, 1)",
