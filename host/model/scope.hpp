@@ -13,6 +13,7 @@ namespace kilochain::model {
 
 /// The name on the left of a prior or a definition.
 const syntax::Expression& declared_name(const syntax::Expression& left);
+const syntax::Expression& declared_name(syntax::Expression&& left) = delete;
 
 class Scope {
  public:
