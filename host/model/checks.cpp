@@ -36,6 +36,13 @@ std::set<int> nodes_that_may_be_infinite(const Specification& model) {
   };
   for (const Unknown& unknown : model.unknowns) unknown.prior.any(collect);
   for (const Observation& observation : model.observations) observation.distribution.any(collect);
+  // `needs` reads a weighted observation through these.
+  for (const Observation& observation : model.observations) {
+    for (const Expr x : observation.distribution.expressions()) {
+      if (observation.weight && ends.contains(x.id))
+        ends.insert(where(*observation.weight, x, x.constant(0)).id);
+    }
+  }
   return ends;
 }
 

@@ -96,6 +96,12 @@ TEST(Weights, CountARowSoManyTimes) {
   EXPECT_TRUE(weighted.blanks().empty());
 }
 
+TEST(Weights, GoWithAnOpenBound) {
+  const Interpreted model(with_one + "observe k ~ truncate(poisson(one), 1, inf) weight n",
+                          table_from({"k", "n"}, {{1, 3}}));
+  EXPECT_NEAR(model.at(Point{0}).log_likelihood, -3 * std::log(std::expm1(1.0)), 1e-6);
+}
+
 TEST(Selection, MayBeWrittenInTheColumnOrInWhatIsObserved) {
   const Table table = table_of({0.7, 2, 3});
   const auto of_log = [&](const std::string& chance) {
