@@ -12,7 +12,7 @@ from typing import Any
 from benchmarks import report
 from benchmarks.nested.estimate import Estimate, combine
 from benchmarks.process import CORES, BenchmarkError, run_worker
-from benchmarks.program import Program, add_common_options
+from benchmarks.program import Program, add_common_options, check_common_options
 from benchmarks.report import figure, progress
 from benchmarks.tables import MODELS, PLANETS, SPEC, Table, read_radii, read_table
 
@@ -124,9 +124,7 @@ def parse_options() -> argparse.Namespace:
         options.log_radius = read_radii(PLANETS)
     if options.cap <= 0:
         parser.error("--cap must be positive")
-    has_both = "kilochain" in options.samplers and set(options.samplers) & set(PACKAGES)
-    if options.require_ratio is not None and not has_both:
-        parser.error("--require-ratio needs kilochain and a peer")
+    check_common_options(parser, options)
     return options
 
 

@@ -14,7 +14,7 @@ from benchmarks.mcmc.peers import GPU_CHAINS, PEERS, Entrant, vectorised_numpyro
 from benchmarks.mcmc.problem import PARAMETERS, find_mode
 from benchmarks.mcmc.worker import Plan
 from benchmarks.process import BenchmarkError
-from benchmarks.program import Program, add_common_options, positive_integer
+from benchmarks.program import Program, add_common_options, check_common_options, positive_integer
 from benchmarks.report import figure, progress
 from benchmarks.tables import MODELS, PLANETS, SPEC, Table, read_radii, simulate_radii
 
@@ -207,9 +207,7 @@ def parse_options() -> argparse.Namespace:
         options.table.append(simulate_radii(options.simulated))
     if not options.table or not options.samplers:
         parser.error("there is nothing to time")
-    has_both = "kilochain" in options.samplers and set(options.samplers) & set(PEERS)
-    if options.require_ratio is not None and not has_both:
-        parser.error("--require-ratio needs kilochain and a peer")
+    check_common_options(parser, options)
     return options
 
 

@@ -42,3 +42,9 @@ def add_common_options(parser: argparse.ArgumentParser, samplers: list[str]) -> 
     add("--samplers", type=subset, default=samplers, help=f"a subset of {','.join(samplers)}")
     add("--repeats", type=positive_integer, default=5, help="runs behind a median (default 5)")
     add("--require-ratio", type=float, metavar="R", help="fail if kilochain is not R times faster")
+
+
+def check_common_options(parser: argparse.ArgumentParser, options: argparse.Namespace) -> None:
+    has_both = "kilochain" in options.samplers and len(set(options.samplers)) > 1
+    if options.require_ratio is not None and not has_both:
+        parser.error("--require-ratio needs kilochain and a peer")
