@@ -37,7 +37,7 @@ std::optional<fs::path> find_compiler() {
   for (const std::string& name : compiler_names()) {
     std::istringstream folders(environment("PATH", "/usr/bin"));
     for (std::string folder; std::getline(folders, folder, ':');) {
-      const fs::path path = fs::path(folder) / name;
+      fs::path path = fs::path(folder) / name;
       if (path.is_absolute() && access(path.c_str(), X_OK) == 0) return path;
     }
   }

@@ -33,11 +33,18 @@ TEST(Philox, IsTheSameInRandom123AndInCurand) {
   }
 }
 
-/// NAME.model and NAME_VARIANT.model both go with NAME.csv.
+/// NAME.model and NAME_VARIANT.model both go with NAME.csv, less the rows that a comment leaves
+/// out.
 std::string source_of(const std::filesystem::path& example) {
   const std::string stem = example.stem();
-  const Table table = read_table(example.parent_path() / (stem.substr(0, stem.find('_')) + ".csv"));
-  return Interpreted(read_model(example).text, table).source();
+  Table table = read_table(example.parent_path() / (stem.substr(0, stem.find('_')) + ".csv"));
+  const std::string text = read_model(example).text;
+  const std::string_view option = "--where '";
+  if (const std::size_t found = text.find(option); found != std::string::npos) {
+    const std::size_t begin = found + option.size();
+    table = table.where(text.substr(begin, text.find('\'', begin) - begin));
+  }
+  return Interpreted(text, table).source();
 }
 
 TEST(Nvrtc, CompilesEveryExample) {
