@@ -29,7 +29,7 @@ class Dice {
 
 /// value(0), value(1), ...
 template <class Value>
-Numbers numbers(std::size_t count, Value value) {
+Numbers numbers(std::size_t count, const Value& value) {
   Numbers all(count);
   for (std::size_t i = 0; i < count; ++i) all[i] = value(static_cast<double>(i));
   return all;
