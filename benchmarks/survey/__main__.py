@@ -66,6 +66,8 @@ def main() -> int:
         shared = {k: v for k, v in ours["parameters"].items() if not k.startswith(LATENT)}
         if sites := CASES[name].sites:
             shared = {k: v for k, v in shared.items() if k.partition("[")[0] in sites}
+        else:
+            shared = {k: v for k, v in shared.items() if not v["derived"]}
         start: dict[str, list[float]] = {}
         for label, summary in shared.items():
             start.setdefault(label.partition("[")[0], []).append(summary["mean"])
