@@ -262,11 +262,12 @@ class SubjectBuilder {
     if (companions_.size() == 1) {
       column.skews_errors = !is_slight || !column.is_truncated() || column.errors.size() == 2;
     } else if (!is_slight) {
-      note(
-          "The errors of '{}' are large for a logarithmic scale, on which several columns take "
-          "them as symmetric. If they are normal in the column's units, its medians come out too "
-          "high, by about {:.2g}% on average. A mixture of that column alone allows for this.",
-          name_of(column), 100 * bias);
+      throw InputError(fmt::format(
+          "the errors of '{}' are large for a logarithmic scale, on which several columns take "
+          "them as symmetric, so its medians would come out about {:.2g}% too high; describe that "
+          "column alone, select the rows with smaller errors, or give columns that hold logarithms "
+          "and their errors",
+          name_of(column), 100 * bias));
     }
   }
 

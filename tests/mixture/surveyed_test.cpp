@@ -61,8 +61,9 @@ TEST(Surveyed, TakesErrorsThatAreNormalInTheColumnToItsLogarithmWithoutBias) {
   // With error / x as the sd of the logarithm, the mean is 10 sd too high.
   const Estimate& mean = choice.fits[0].result.components[0].arguments.at(0).estimate;
   EXPECT_NEAR(mean.mean, 0, 4 * mean.sd);
-  EXPECT_THAT(Subject(table, {.columns = {"x", "y"}, .errors = {"0.15", "0"}, .log = true}).notes,
-              ElementsAre(HasSubstr("The errors of 'x' are large")));
+  const MixtureRequest both{.columns = {"x", "y"}, .errors = {"0.15", "0"}, .log = true};
+  EXPECT_THAT([&] { return Subject(table, both).notes; },
+              testing::ThrowsMessage<InputError>(HasSubstr("the errors of 'x' are large")));
 }
 
 TEST(Surveyed, TruncatesHalfAStepBeyondTheLastValueKept) {
