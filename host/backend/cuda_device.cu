@@ -91,6 +91,18 @@ class CudaDevice final : public Device {
   Geometry geometry() const override { return gpu_geometry; }
   void* stream() const override { return queue(); }
 
+  std::optional<std::size_t> spare_memory() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    KILOCHAIN_CUDA(cudaMemGetInfo(&free, &total));
+    std::uint64_t reserved = 0;
+    std::uint64_t used = 0;
+    KILOCHAIN_CUDA(
+        cudaMemPoolGetAttribute(pool_.get(), cudaMemPoolAttrReservedMemCurrent, &reserved));
+    KILOCHAIN_CUDA(cudaMemPoolGetAttribute(pool_.get(), cudaMemPoolAttrUsedMemCurrent, &used));
+    return free + reserved - used;
+  }
+
   std::shared_ptr<void> allocate(std::size_t bytes) override {
     void* address = nullptr;
     KILOCHAIN_CUDA(cudaMallocFromPoolAsync(&address, bytes, pool_.get(), queue()));

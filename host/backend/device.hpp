@@ -2,7 +2,9 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,7 +37,11 @@ class Device {
   /// The cudaStream_t that all its work is queued on, if it has one.
   virtual void* stream() const { return nullptr; }
 
-  /// Not initialised. The memory must be released before the device is.
+  /// How many more bytes it could allocate; nothing if its memory is the host's.
+  virtual std::optional<std::size_t> spare_memory() const { return std::nullopt; }
+
+  /// Not initialised. The memory must be released before the device is. If it is first filled by
+  /// `upload`, no stage may write to it: checkpoints leave it out.
   virtual std::shared_ptr<void> allocate(std::size_t bytes) = 0;
   virtual void zero(void* memory, std::size_t bytes) = 0;
   virtual void upload(void* to, const void* from, std::size_t bytes) = 0;
@@ -47,6 +53,8 @@ class Device {
   virtual void resample(const kernels::Resampling& step) = 0;
   virtual void pool(const kernels::Pooling& step) = 0;
   virtual void sum_memberships(const kernels::MembershipCall& call, int rows) = 0;
+  /// Runs host code that, like a stage, leaves all its results in the device's memory.
+  virtual void compute_on_host(const std::function<void()>& step) { step(); }
 };
 
 /// `source` defines the struct `Generated`; these compile it, or find it in the cache or in a

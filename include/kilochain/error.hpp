@@ -11,9 +11,10 @@ class InputError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// The caller's progress callback asked to stop before any draw was kept.
+/// The caller's progress callback asked to stop, or the time ran out, before any draw was kept.
 class Interrupted : public std::runtime_error {
  public:
+  using std::runtime_error::runtime_error;
   Interrupted() : std::runtime_error("interrupted before any draw was kept") {}
 };
 

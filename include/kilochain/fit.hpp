@@ -47,9 +47,19 @@ inline constexpr std::array<std::string_view, 8> evidence_method_names{
     "auto", "none", "bridge", "smc", "laplace", "quadrature", "prior", "density"};
 
 struct Progress {
-  /// "compiling", "searching", "adapting", "sampling", "weighing" or "predicting"
+  /// "compiling", "resuming", "searching", "adapting", "sampling", "weighing" or "predicting"
   std::string_view phase;
   double fraction = 0;  ///< of that phase, from 0 to 1
+};
+
+/// A run that is resumed ends with the same draws as one that was never stopped.
+struct CheckpointOptions {
+  std::filesystem::path folder{};  ///< they go in its subfolder `checkpoint`; empty for none
+  /// Whether to go on from the checkpoint there, if there is one. That of another table, model or
+  /// options is an InputError.
+  bool resume = false;
+  bool overwrite = false;  ///< whether a run that does not resume may replace it
+  double interval = 2;     ///< seconds between them; longer where writing takes over 5% of that
 };
 
 struct Options {
@@ -68,6 +78,8 @@ struct Options {
   std::function<bool(const Progress&)> progress{};
   /// Whether relabelling gives up the order of location where the priors clearly favour another.
   bool follow_priors = false;
+  double max_time = 0;  ///< seconds after which the run stops as if interrupted; 0 for no limit
+  CheckpointOptions checkpoint{};
 };
 
 /// Samples the posterior. Throws InputError for a bad table, model or option.

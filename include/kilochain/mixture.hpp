@@ -56,6 +56,7 @@ struct MixtureChoice {
   bool interrupted = false;
   std::vector<std::string> warnings;  ///< about the data and the choice; each fit has its own too
   Seconds seconds;                    ///< over all the counts
+  bool out_of_time = false;           ///< whether it was Options::max_time that interrupted it
 };
 
 /// The model that `mixture` fits for one count, with priors scaled to the columns.

@@ -193,6 +193,7 @@ struct Result {
   std::vector<std::string> warnings;  ///< whole sentences; they say why if not converged
   Sampling sampling;
   Seconds seconds;
+  bool out_of_time = false;  ///< whether it was Options::max_time that interrupted it
 };
 
 }  // namespace kilochain
