@@ -27,9 +27,9 @@ struct GridThread {
 };
 
 #if defined(__CUDACC__)
-__device__ __forceinline__ GridThread this_thread() {
+__device__ __forceinline__ GridThread this_thread(int first_tile = 0) {
   return {static_cast<int>(blockIdx.x), static_cast<int>(threadIdx.x),
-          static_cast<int>(blockIdx.y)};
+          first_tile + static_cast<int>(blockIdx.y)};
 }
 #endif
 

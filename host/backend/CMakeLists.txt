@@ -2,7 +2,7 @@ find_path(XSIMD_INCLUDE xsimd/xsimd.hpp REQUIRED)
 find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 file(GLOB_RECURSE run_time_headers CONFIGURE_DEPENDS ${XSIMD_INCLUDE}/xsimd/*.hpp)
-foreach(name density functions grid integral kepler matrix mixture module_grid module_simd normal_tail
+foreach(name batch density functions grid integral kepler matrix mixture module_grid module_simd normal_tail
              portable real_scalar real_simd unit)
   list(APPEND run_time_headers ${PROJECT_SOURCE_DIR}/kernels/${name}.hpp)
 endforeach()
@@ -17,7 +17,7 @@ add_custom_command(
   VERBATIM)
 
 add_library(kilochain_backend STATIC cache.cpp cpu_device.cpp host_compiler.cpp host_device.cpp
-                                     host_module.cpp machine_code.cpp ${embedded})
+                                     host_module.cpp machine_code.cpp packer.cpp ${embedded})
 target_link_libraries(kilochain_backend PUBLIC kilochain_common Eigen3::Eigen TBB::tbb
                       PRIVATE ${XXHASH_LIBRARY} ${CMAKE_DL_LIBS})
 set_source_files_properties(${embedded} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

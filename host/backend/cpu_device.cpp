@@ -65,6 +65,17 @@ class CpuDevice final : public HostDevice {
               [&](int unit) { memberships_(call, unit * unit_chains); });
   }
 
+  void sum_tiles(const kernels::DensityCall& call, int chains, int first, int end) override {
+    const int units = chains / unit_chains;
+    tbb::parallel_for(0, units * (end - first), [&](int task) {
+      rows(call)(call, task % units * unit_chains, first + task / units);
+    });
+  }
+
+  void add_tiles(const kernels::DensityCall& call, int chains) override {
+    for (int first = 0; first < chains; first += unit_chains) finish_(call, first, 0);
+  }
+
  private:
   using Step = void(const kernels::DensityCall&, int first, int tile);
 
@@ -85,7 +96,7 @@ class CpuDevice final : public HostDevice {
     finish_(stage.call, first, 0);
   }
 
-  void run_by_tiles(const Chains& chains, const Stage& stage) const {
+  void run_by_tiles(const Chains& chains, const Stage& stage) {
     const int units = chains.count / unit_chains;
     const auto* evaluate = std::get_if<Evaluate>(&stage);
     if (evaluate == nullptr || !evaluate->rows) {
@@ -94,10 +105,8 @@ class CpuDevice final : public HostDevice {
     }
     const kernels::DensityCall& call = evaluate->call;
     for (int unit = 0; unit < units; ++unit) prepare_(call, unit * unit_chains, 0);
-    tbb::parallel_for(0, units * call.tiles, [&](int task) {
-      rows(call)(call, task % units * unit_chains, task / units);
-    });
-    for (int unit = 0; unit < units; ++unit) finish_(call, unit * unit_chains, 0);
+    sum_tiles(call, chains.count, 0, call.tiles);
+    add_tiles(call, chains.count);
   }
 
   Step* rows(const kernels::DensityCall& call) const { return call.single ? rows32_ : rows64_; }

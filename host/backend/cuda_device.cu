@@ -2,6 +2,7 @@
 #include <cuda_runtime.h>
 #include <thrust/system/cuda/execution_policy.h>
 
+#include <atomic>
 #include <cstdint>
 #include <stdexcept>
 #include <string>
@@ -9,8 +10,8 @@
 
 #include "host/backend/device.hpp"
 #include "host/backend/nvrtc.hpp"
-#include "kernels/grid.hpp"
-#include "kernels/population.hpp"
+#include "host/backend/packer.hpp"
+#include "kernels/batch_work.hpp"
 
 namespace kilochain {
 namespace {
@@ -32,6 +33,26 @@ __global__ void __launch_bounds__(grid_block_threads) run_stage(Stage stage, Cha
   if (const int chain = kernels::this_thread().index(); chain < chains.count) {
     stage.template run<double>(chains, chain);
   }
+}
+
+__global__ void __launch_bounds__(grid_block_threads) run_batch(kernels::Batch batch) {
+  kernels::perform(batch.thread(kernels::this_thread()));
+}
+
+std::atomic<int> chosen_gpu = -1;
+
+/// Makes the chosen GPU, if there is one, the thread's current one, and returns that.
+int select_gpu() {
+  int device = 0;
+  if (chosen_gpu < 0) {
+    KILOCHAIN_CUDA(cudaGetDevice(&device));
+    return device;
+  }
+  int count = 0;
+  KILOCHAIN_CUDA(cudaGetDeviceCount(&count));
+  device = chosen_gpu % count;
+  KILOCHAIN_CUDA(cudaSetDevice(device));
+  return device;
 }
 
 dim3 blocks_for(int count, int tiles = 1) {
@@ -68,8 +89,9 @@ using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cudaError_t (*)(Han
 
 class CudaDevice final : public Device {
  public:
-  explicit CudaDevice(const std::string& source)
-      : cubin_(cached_cubin(source, current_architecture())) {
+  CudaDevice(const std::string& source, bool batches)
+      : gpu_(select_gpu()),
+        cubin_(cached_cubin(batches ? batch_source(source) : source, current_architecture())) {
     cudaStream_t stream = nullptr;
     KILOCHAIN_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     stream_.reset(stream);
@@ -78,6 +100,10 @@ class CudaDevice final : public Device {
     KILOCHAIN_CUDA(
         cudaLibraryLoadData(&library, cubin_.data(), nullptr, nullptr, 0, nullptr, nullptr, 0));
     library_.reset(library);
+    if (batches) {
+      batch_ = kernel("kilochain_batch");
+      return;
+    }
     prepare_ = kernel("kilochain_prepare");
     rows32_ = kernel("kilochain_rows32");
     rows64_ = kernel("kilochain_rows64");
@@ -85,13 +111,14 @@ class CudaDevice final : public Device {
     memberships_ = kernel("kilochain_memberships");
   }
 
-  ~CudaDevice() override { cudaStreamSynchronize(queue()); }
+  ~CudaDevice() override { cudaStreamSynchronize(stream_.get()); }
 
   std::string_view name() const override { return "cuda"; }
   Geometry geometry() const override { return gpu_geometry; }
   void* stream() const override { return queue(); }
 
   std::optional<std::size_t> spare_memory() const override {
+    make_current();
     std::size_t free = 0;
     std::size_t total = 0;
     KILOCHAIN_CUDA(cudaMemGetInfo(&free, &total));
@@ -142,8 +169,35 @@ class CudaDevice final : public Device {
     launch_generated(memberships_, call, rows);
   }
 
+  void sum_tiles(const kernels::DensityCall& call, int chains, int first, int end) override {
+    launch_generated(call.single ? rows32_ : rows64_, call, chains, end - first, first);
+  }
+
+  void add_tiles(const kernels::DensityCall& call, int chains) override {
+    launch_generated(finish_, call, chains);
+  }
+
+  void launch_batch(const kernels::Batch& batch, bool generated) override {
+    if (generated) {
+      launch_generated(batch_, batch, batch.block_count * grid_block_threads);
+      return;
+    }
+    run_batch<<<batch.block_count, grid_block_threads, 0, queue()>>>(batch);
+    KILOCHAIN_CUDA(cudaGetLastError());
+  }
+
  private:
-  cudaStream_t queue() const { return stream_.get(); }
+  /// Each host thread has a current GPU of its own.
+  void make_current() const {
+    int current = 0;
+    KILOCHAIN_CUDA(cudaGetDevice(&current));
+    if (current != gpu_) KILOCHAIN_CUDA(cudaSetDevice(gpu_));
+  }
+
+  cudaStream_t queue() const {
+    make_current();
+    return stream_.get();
+  }
 
   cudaKernel_t kernel(const char* name) const {
     cudaKernel_t found = nullptr;
@@ -161,17 +215,19 @@ class CudaDevice final : public Device {
     const kernels::DensityCall& call = stage.call;
     launch_generated(prepare_, call, chains.count);
     if (!stage.rows) return;
-    launch_generated(call.single ? rows32_ : rows64_, call, chains.count, call.tiles);
-    launch_generated(finish_, call, chains.count);
+    sum_tiles(call, chains.count, 0, call.tiles);
+    add_tiles(call, chains.count);
   }
 
   template <class Call>
-  void launch_generated(cudaKernel_t generated, Call call, int count, int tiles = 1) {
-    void* arguments[] = {&call, &count};
+  void launch_generated(cudaKernel_t generated, Call call, int count, int tiles = 1,
+                        int first_tile = 0) {
+    void* arguments[] = {&call, &count, &first_tile};
     KILOCHAIN_CUDA(cudaLaunchKernel(static_cast<const void*>(generated), blocks_for(count, tiles),
                                     dim3(grid_block_threads), arguments, 0, queue()));
   }
 
+  int gpu_;
   std::string cubin_;  ///< kernels are loaded from it lazily, so it outlives the library
   Owned<cudaStream_t> stream_{nullptr, cudaStreamDestroy};
   Owned<cudaMemPool_t> pool_{nullptr, cudaMemPoolDestroy};
@@ -181,13 +237,20 @@ class CudaDevice final : public Device {
   cudaKernel_t rows64_ = nullptr;
   cudaKernel_t finish_ = nullptr;
   cudaKernel_t memberships_ = nullptr;
+  cudaKernel_t batch_ = nullptr;
 };
 
 }  // namespace
 
 std::unique_ptr<Device> open_cuda(const std::string& source) {
-  return std::make_unique<CudaDevice>(source);
+  return std::make_unique<CudaDevice>(source, false);
 }
+
+std::unique_ptr<Device> open_cuda_batches(const std::string& source) {
+  return std::make_unique<CudaDevice>(source, true);
+}
+
+void choose_gpu(int number) { chosen_gpu = number; }
 
 std::string why_no_cuda() {
   int driver = 0;
@@ -198,6 +261,7 @@ std::string why_no_cuda() {
     return cudaGetErrorString(status);
   }
   if (devices == 0) return "there is no NVIDIA GPU";
+  if (chosen_gpu >= 0) cudaSetDevice(chosen_gpu % devices);  // a failure shows in the next call
   cudaFuncAttributes attributes{};
   if (const cudaError_t status = cudaFuncGetAttributes(&attributes, run_stage<kernels::Copy>);
       status != cudaSuccess) {

@@ -6,12 +6,17 @@
 #include <memory>
 #include <optional>
 #include <span>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
 #include "kernels/stages.hpp"
 
 namespace kilochain {
+
+namespace kernels {
+struct Batch;
+}
 
 /// How a kind of device likes its work divided. It never depends on thread counts or timings, so
 /// that results do not either.
@@ -53,6 +58,18 @@ class Device {
   virtual void resample(const kernels::Resampling& step) = 0;
   virtual void pool(const kernels::Pooling& step) = 0;
   virtual void sum_memberships(const kernels::MembershipCall& call, int rows) = 0;
+  /// The second and the third step of a density, apart, for ranks that share out its row tiles.
+  virtual void sum_tiles(const kernels::DensityCall& /*call*/, int /*chains*/, int /*first*/,
+                         int /*end*/) {
+    throw std::logic_error("this device cannot share out row tiles");
+  }
+  virtual void add_tiles(const kernels::DensityCall& /*call*/, int /*chains*/) {
+    throw std::logic_error("this device cannot share out row tiles");
+  }
+  /// For a Packer: one launch of the density's kernel, or else of the one for stages and chores.
+  virtual void launch_batch(const kernels::Batch& /*batch*/, bool /*generated*/) {
+    throw std::logic_error("this device cannot run batches");
+  }
   /// Runs host code that, like a stage, leaves all its results in the device's memory.
   virtual void compute_on_host(const std::function<void()>& step) { step(); }
 };
@@ -61,6 +78,12 @@ class Device {
 /// module's `machine_code`.
 std::unique_ptr<Device> open_cpu(const std::string& source, std::string_view machine_code = {});
 std::unique_ptr<Device> open_cuda(const std::string& source);
+/// The same, but good only for a Packer.
+std::unique_ptr<Device> open_cuda_batches(const std::string& source);
+
+/// From now on the process uses this one of the visible GPUs, counting round if there are fewer,
+/// in place of each thread's current one.
+void choose_gpu(int number);
 
 /// Why `open_cuda` cannot work here, or "" if it can.
 std::string why_no_cuda();

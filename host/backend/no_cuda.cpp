@@ -13,4 +13,8 @@ std::unique_ptr<Device> open_cuda(const std::string& /*source*/) {
   throw std::logic_error(why_no_cuda());
 }
 
+std::unique_ptr<Device> open_cuda_batches(const std::string& source) { return open_cuda(source); }
+
+void choose_gpu(int /*number*/) {}
+
 }  // namespace kilochain

@@ -8,6 +8,7 @@
 #include <deque>
 
 #include "host/compare/jacobian.hpp"
+#include "host/fit/workbench.hpp"
 
 namespace kilochain {
 namespace {
@@ -29,11 +30,13 @@ void note_blanks(const std::vector<BlankColumn>& blanks, std::vector<BlankColumn
   }
 }
 
-CommonGround intersect_rows(const Table& table, std::span<const ModelText> texts) {
+CommonGround intersect_rows(const Table& table, std::span<const ModelText> texts,
+                            model::Translations* kept) {
   CommonGround ground;
   std::vector<std::size_t> users(table.row_count());
   for (const ModelText& text : texts) {
-    const model::SelectedRows own = select_rows(model::specify(text, table), table);
+    const auto translation = translate(text, table, model::LikelihoodFrom::text, kept);
+    const model::SelectedRows own = select_rows(translation->model, table);
     for (const std::size_t row : own.selection.rows) ++users[row];
     ground.usable.push_back(own.selection.rows.size());
     note_blanks(own.blanks, ground.rows.blanks);
@@ -194,12 +197,15 @@ Eigen::ArrayXd log_jacobian(const ObservedData& observed,
 
 }  // namespace
 
-CommonGround find_common_ground(const Table& table, std::span<const ModelText> texts) {
-  CommonGround ground = intersect_rows(table, texts);
+CommonGround find_common_ground(const Table& table, std::span<const ModelText> texts,
+                                const Options& options) {
+  model::Translations* kept = workbench_of(options).translations;
+  CommonGround ground = intersect_rows(table, texts, kept);
   std::deque<TableModel> models;
   std::vector<std::vector<ObservedData>> observed;
   for (const ModelText& text : texts) {
-    observed.push_back(observations_of(models.emplace_back(text, table, ground.choice)));
+    observed.push_back(observations_of(
+        models.emplace_back(text, table, ground.choice, model::LikelihoodFrom::text, kept)));
     require_same_data(observed.front(), observed.back(), table);
   }
   ground.weights = models.front().selection().weights;

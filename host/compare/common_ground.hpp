@@ -21,6 +21,7 @@ struct CommonGround {
 };
 
 /// Throws InputError, with the reason, if the models do not describe the same data.
-CommonGround find_common_ground(const Table& table, std::span<const ModelText> texts);
+CommonGround find_common_ground(const Table& table, std::span<const ModelText> texts,
+                                const Options& options);
 
 }  // namespace kilochain

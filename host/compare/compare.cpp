@@ -62,7 +62,10 @@ std::vector<std::size_t> prefix_lengths(std::size_t rows) {
 class Comparer {
  public:
   Comparer(const Table& table, std::span<const ModelText> texts, const Options& options)
-      : table_(table), texts_(texts), options_(options), ground_(find_common_ground(table, texts)) {
+      : table_(table),
+        texts_(texts),
+        options_(options),
+        ground_(find_common_ground(table, texts, options)) {
     options_.criteria = true;
     result_.rows = ground_.rows;
   }

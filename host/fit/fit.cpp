@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "host/fit/pipeline.hpp"
+#include "host/fit/workbench.hpp"
 #include "host/threads.hpp"
 
 namespace kilochain {
@@ -48,7 +49,7 @@ void run_as_asked(const Options& options, const std::string& machine_code,
     const bool gpu =
         options.device == DeviceChoice::cuda || (options.device == DeviceChoice::automatic &&
                                                  work >= least_gpu_work && why_no_cuda().empty());
-    return gpu ? open_cuda(source) : open_cpu(source, machine_code);
+    return workbench_of(options).open({source, machine_code, gpu});
   };
   with_threads(options.threads, [&] { job(open_device); });
 }

@@ -8,6 +8,7 @@
 #include "host/evidence/estimate.hpp"
 #include "host/fit/digest.hpp"
 #include "host/fit/verdict.hpp"
+#include "host/fit/workbench.hpp"
 #include "host/model/oversights.hpp"
 #include "host/model/refinement.hpp"
 #include "host/predict/predict.hpp"
@@ -163,7 +164,8 @@ Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText
   const Stopwatch whole_fit;
   model::TableModel model(
       text, table, rows,
-      callers != nullptr ? model::LikelihoodFrom::caller : model::LikelihoodFrom::text);
+      callers != nullptr ? model::LikelihoodFrom::caller : model::LikelihoodFrom::text,
+      workbench_of(options).translations);
 
   check_evidence_method(options.evidence, model.dimension());
   check_predictions(model, options.predict, options.ess / 2);

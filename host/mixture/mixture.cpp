@@ -23,7 +23,8 @@ constexpr double heap_width = 0.75;
 
 /// Fills the cache on all the cores. The code does not depend on the data.
 void compile_together(const std::vector<ModelText>& models, const Options& options) {
-  if (models.size() < 2 || options.device == DeviceChoice::cuda || !cache_folder()) return;
+  if (models.size() < 2 || options.threads == 1) return;
+  if (options.device == DeviceChoice::cuda || !cache_folder()) return;
   if (options.progress && !options.progress({"compiling", 0})) throw Interrupted();
   with_threads(options.threads, [&] {
     tbb::parallel_for_each(

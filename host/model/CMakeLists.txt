@@ -39,5 +39,6 @@ add_library(
   symmetry.cpp
   table_model.cpp
   tails.cpp
-  tiled_nodes.cpp)
+  tiled_nodes.cpp
+  translation.cpp)
 target_link_libraries(kilochain_model PUBLIC kilochain_column Eigen3::Eigen TBB::tbb)

@@ -19,6 +19,8 @@ struct Circle {
   int unknown;
   int radius = -1;
   std::optional<Expr> offset{};
+
+  bool operator==(const Circle&) const = default;
 };
 
 /// Each after those that its offset depends on. An orbit gives two: its eccentricity with its

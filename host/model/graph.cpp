@@ -133,10 +133,18 @@ double apply(Op op, double a, double b, double c) {
 #undef KILOCHAIN_BINARY
 }
 
+Graph::Key Graph::key_of(const Node& node) {
+  return {node.op, node.index, node.domain, std::bit_cast<std::uint64_t>(node.value), node.inputs};
+}
+
+void Graph::rewind(const Mark& mark) {
+  for (; nodes_.size() > mark.nodes; nodes_.pop_back()) known_.erase(key_of(nodes_.back()));
+  routines_.resize(mark.routines);
+  span_ = mark.span;
+}
+
 Expr Graph::intern(Node node) {
-  const auto [place, added] = known_.try_emplace(
-      {node.op, node.index, node.domain, std::bit_cast<std::uint64_t>(node.value), node.inputs},
-      size());
+  const auto [place, added] = known_.try_emplace(key_of(node), size());
   if (added) {
     node.span = span_;
     nodes_.push_back(std::move(node));

@@ -133,6 +133,15 @@ class Graph {
   const Node& operator[](int id) const { return nodes_[id]; }
   Expr at(int id) { return {this, id}; }
 
+  struct Mark {
+    std::size_t nodes;
+    std::size_t routines;
+    syntax::Span span;
+  };
+  Mark mark() const { return {nodes_.size(), routines_.size(), span_}; }
+  /// Drops all that was made since the mark.
+  void rewind(const Mark& mark);
+
   /// Nodes made from now on are blamed on this text.
   void set_span(syntax::Span span) { span_ = span; }
 
@@ -157,10 +166,13 @@ class Graph {
   Expr substitute(Expr root, const std::function<std::optional<Expr>(Expr)>& replace);
 
  private:
+  using Key = std::tuple<Op, int, Domain, std::uint64_t, std::vector<int>>;
+
+  static Key key_of(const Node& node);
   Expr intern(Node node);
 
   std::deque<Node> nodes_;  ///< a deque, so that a Node outlasts the making of others
-  std::map<std::tuple<Op, int, Domain, std::uint64_t, std::vector<int>>, int> known_;
+  std::map<Key, int> known_;
   std::deque<Routine> routines_;
   syntax::Span span_;
 };

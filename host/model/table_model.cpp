@@ -38,23 +38,30 @@ void collect_mixtures(const Distribution& distribution,
 }  // namespace
 
 TableModel::TableModel(Unchecked /*tag*/, const ModelText& text, const Table& table,
-                       const RowChoice& choice, LikelihoodFrom source)
-    : model_(specify(text, table, source)),
+                       const RowChoice& choice, LikelihoodFrom source, Translations* kept)
+    : translation_(translate(text, table, source, kept)),
       rows_(select_rows(model_, table, choice)),
       constants_(rows_.selection) {
+  while (!complete_translation()) {
+    rows_ = select_rows(model_, table, choice);
+    constants_ = Interpreter(rows_.selection);
+  }
+}
+
+bool TableModel::complete_translation() {
   exchanges_ = find_exchanges(model_, selection(), constants_);
   orbits_ = model_.fitted_orbits();
   orbit_exchanges_ = find_orbit_exchanges(model_, selection(), constants_);
   const Stopwatch translation;
-  posterior_ = build_posterior(model_, exchanged_unknowns(all_exchanges()),
-                               find_circles(model_, selection(), constants_));
-  code_ = emit(posterior_, static_cast<int>(model_.grouping_columns.size()));
+  const bool completed = translation_->complete(exchanged_unknowns(all_exchanges()),
+                                                find_circles(model_, selection(), constants_));
   translation_seconds_ = translation.seconds();
+  return completed;
 }
 
 TableModel::TableModel(const ModelText& text, const Table& table, const RowChoice& choice,
-                       LikelihoodFrom source)
-    : TableModel(Unchecked{}, text, table, choice, source) {
+                       LikelihoodFrom source, Translations* kept)
+    : TableModel(Unchecked{}, text, table, choice, source, kept) {
   check_values(model_, selection(), constants_);
   if (const int count = code_.coordinates.size(selection()); count > max_dimension) {
     throw InputError(fmt::format("{}: on this table the model has {} parameters; the limit is {}",

@@ -7,9 +7,9 @@
 
 #include "host/backend/density_input.hpp"
 #include "host/inference/model.hpp"
-#include "host/model/emit.hpp"
 #include "host/model/selection.hpp"
 #include "host/model/symmetry.hpp"
+#include "host/model/translation.hpp"
 
 namespace kilochain::model {
 
@@ -17,11 +17,11 @@ class TableModel final : public Model {
  public:
   /// Throws InputError for any fault in the model, or in the cells that it reads.
   TableModel(const ModelText& text, const Table& table, const RowChoice& choice = {},
-             LikelihoodFrom source = LikelihoodFrom::text);
+             LikelihoodFrom source = LikelihoodFrom::text, Translations* kept = nullptr);
   /// Does not look at the values in the cells, and is good only for `source`.
   struct Unchecked {};
   TableModel(Unchecked tag, const ModelText& text, const Table& table, const RowChoice& choice,
-             LikelihoodFrom source);
+             LikelihoodFrom source, Translations* kept = nullptr);
   TableModel(const TableModel&) = delete;
   TableModel& operator=(const TableModel&) = delete;
   ~TableModel() override = default;
@@ -69,16 +69,18 @@ class TableModel final : public Model {
   Points finite_coordinates_of(const ParameterValues& values, RandomEngine& random);
   void place_on_circles(Interpreter& known, Points& points) const;
   std::vector<Exchange> all_exchanges() const;
+  bool complete_translation();
   void check_mixture_weights();
 
-  Specification model_;
+  std::shared_ptr<Translation> translation_;
+  Specification& model_ = translation_->model;
+  const Posterior& posterior_ = translation_->posterior;
+  const GeneratedCode& code_ = translation_->code;
   SelectedRows rows_;
   Interpreter constants_;
   std::vector<Exchange> exchanges_;
   std::vector<Orbit> orbits_;
   std::vector<Exchange> orbit_exchanges_;
-  Posterior posterior_;
-  GeneratedCode code_;
   bool anchored_ = false;
   double translation_seconds_ = 0;
 };

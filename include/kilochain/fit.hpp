@@ -54,13 +54,15 @@ struct Progress {
 
 /// A run that is resumed ends with the same draws as one that was never stopped.
 struct CheckpointOptions {
-  std::filesystem::path folder{};  ///< they go in its subfolder `checkpoint`; empty for none
+  std::filesystem::path folder{};  ///< which gets files named checkpoint*; empty for none
   /// Whether to go on from the checkpoint there, if there is one. That of another table, model or
   /// options is an InputError.
   bool resume = false;
   bool overwrite = false;  ///< whether a run that does not resume may replace it
   double interval = 2;     ///< seconds between them; longer where writing takes over 5% of that
 };
+
+struct Workbench;
 
 struct Options {
   std::uint64_t seed = 1;
@@ -80,6 +82,7 @@ struct Options {
   bool follow_priors = false;
   double max_time = 0;  ///< seconds after which the run stops as if interrupted; 0 for no limit
   CheckpointOptions checkpoint{};
+  const Workbench* workbench = nullptr;  ///< the library's own; leave it null
 };
 
 /// Samples the posterior. Throws InputError for a bad table, model or option.

@@ -3,7 +3,7 @@
 #include "host/backend/host_device.hpp"
 #include "host/backend/host_module.hpp"
 #include "host/backend/nvrtc.hpp"
-#include "kernels/grid.hpp"
+#include "kernels/batch_work.hpp"
 
 namespace kilochain::test {
 namespace {
@@ -43,6 +43,24 @@ class GridDevice final : public HostDevice {
     launch_generated("kilochain_memberships", call, rows);
   }
 
+  void sum_tiles(const kernels::DensityCall& call, int chains, int first, int end) override {
+    launch_generated(call.single ? "kilochain_rows32" : "kilochain_rows64", call, chains,
+                     end - first, first);
+  }
+
+  void add_tiles(const kernels::DensityCall& call, int chains) override {
+    launch_generated("kilochain_finish", call, chains);
+  }
+
+  void launch_batch(const kernels::Batch& batch, bool generated) override {
+    const int threads = batch.block_count * kernels::grid_block_threads;
+    if (generated) {
+      launch_generated("kilochain_batch", batch, threads);
+    } else {
+      for_each_thread(threads, 1, [&](GridThread thread) { perform(batch.thread(thread)); });
+    }
+  }
+
  private:
   template <class Stage>
   void launch(const Chains& chains, const Stage& stage) const {
@@ -51,19 +69,22 @@ class GridDevice final : public HostDevice {
     });
   }
 
-  void launch(const Chains& chains, const kernels::Evaluate& stage) const {
+  void launch(const Chains& chains, const kernels::Evaluate& stage) {
     const kernels::DensityCall& call = stage.call;
     launch_generated("kilochain_prepare", call, chains.count);
     if (!stage.rows) return;
-    launch_generated(call.single ? "kilochain_rows32" : "kilochain_rows64", call, chains.count,
-                     call.tiles);
-    launch_generated("kilochain_finish", call, chains.count);
+    sum_tiles(call, chains.count, 0, call.tiles);
+    add_tiles(call, chains.count);
   }
 
   template <class Call>
-  void launch_generated(const char* name, const Call& call, int count, int tiles = 1) const {
+  void launch_generated(const char* name, const Call& call, int count, int tiles = 1,
+                        int first_tile = 0) const {
     auto* kernel = module_.function<void(const Call&, int, GridThread)>(name);
-    for_each_thread(count, tiles, [&](GridThread thread) { kernel(call, count, thread); });
+    for_each_thread(count, tiles, [&](GridThread thread) {
+      thread.tile += first_tile;
+      kernel(call, count, thread);
+    });
   }
 
   HostModule module_;
