@@ -1,0 +1,1 @@
+"""Fits of tables with up to ten million distinct rows."""

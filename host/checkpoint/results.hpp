@@ -1,0 +1,14 @@
+// A Result as bytes.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "kilochain/result.hpp"
+
+namespace kilochain::checkpoint {
+
+std::string encode_result(const Result& result);
+Result decode_result(std::string_view bytes);
+
+}  // namespace kilochain::checkpoint
