@@ -12,14 +12,13 @@ namespace {
 /// Applies the keywords, and checks the output folder before the work.
 class Output {
  public:
-  Output(const Keywords& keywords, const Settings& others) {
+  Output(const Keywords& keywords, const Settings& others, Options* fitting = nullptr) {
     Destination destination;
     apply_keywords(keywords,
                    others + output_settings(destination) + page_settings(destination.page));
+    if (fitting != nullptr) prepare_to_save(destination, *fitting);
     if (!destination.folder.empty()) folder_.emplace(folder_of(destination));
   }
-
-  bool wanted() const { return folder_.has_value(); }
 
   template <class... Arguments>
   Outcome saving(Outcome outcome, const Arguments&... arguments) const {
@@ -39,10 +38,11 @@ class Output {
 struct Fitting {
   Fitting(const Request& request, const Settings& others)
       : output(request.keywords,
-               others + sampling_settings(options) + prediction_settings(options.predict) +
-                   Settings{flag_setting("observed", options.predict.observed, "")}) {
+               others + sampling_settings(options) + stopping_settings(options) +
+                   prediction_settings(options.predict) +
+                   Settings{flag_setting("observed", options.predict.observed, "")},
+               &options) {
     options.progress = request.progress;
-    options.predict.figures = output.wanted();
   }
 
   Options options;
@@ -61,6 +61,7 @@ Outcome outcome_of(const std::shared_ptr<const Value>& value, const SharedTable&
           .text = [value, table] { return text_of(*value, *table); },
           .warnings = value->warnings,
           .interrupted = value->interrupted,
+          .out_of_time = value->out_of_time,
           .table = table};
 }
 

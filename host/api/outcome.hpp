@@ -18,6 +18,7 @@ struct Outcome {
   std::vector<std::string> warnings{};
   bool trustworthy = true;
   bool interrupted = false;
+  bool out_of_time = false;
   std::vector<const Result*> fits{};     ///< one, or one for each model or count of components
   std::shared_ptr<const Table> table{};  ///< that they were fitted to
   std::size_t best = 0;                  ///< among `fits`

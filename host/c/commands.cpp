@@ -8,6 +8,7 @@ namespace {
 
 kc_status status_of(const Outcome& outcome) {
   if (!outcome.unsaved.empty()) return record(KC_FAILED, outcome.unsaved.c_str());
+  if (outcome.out_of_time) return record(KC_NOT_CONVERGED, "out of time; the result is incomplete");
   if (outcome.interrupted) return record(KC_INTERRUPTED, "interrupted; the result is incomplete");
   if (outcome.trustworthy) return record(KC_OK, "");
   std::string reasons = "The result is not to be trusted.";

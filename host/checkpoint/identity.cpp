@@ -37,8 +37,8 @@ Identity option_traits(const Options& options) {
 }
 
 std::string hash_of_cells(const io::Cells& cells) {
-  std::string hash = hash_of({reinterpret_cast<const char*>(cells.numbers.data()),
-                              cells.numbers.size() * sizeof(double)});
+  std::string hash = hash_of(
+      {reinterpret_cast<const char*>(cells.numbers.data()), cells.numbers.size() * sizeof(double)});
   if (cells.spellings.empty()) return hash;
   std::string text;
   for (std::size_t row = 0; row < cells.size(); ++row) {

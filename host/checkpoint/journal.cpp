@@ -73,9 +73,10 @@ Journal::~Journal() {
 
 void Journal::read_header(const Identity& identity) {
   const auto refusal = [&](const std::string& reason) {
-    return InputError(fmt::format("cannot resume from {}: {}. To start afresh, pass --overwrite in "
-                                  "place of --resume",
-                                  path_.string(), reason));
+    return InputError(
+        fmt::format("cannot resume from {}: {}. To start afresh, pass --overwrite in "
+                    "place of --resume",
+                    path_.string(), reason));
   };
   readable_ = std::filesystem::file_size(path_);
   std::string start(signature.size(), '\0');

@@ -14,11 +14,9 @@
 
 #include "host/checkpoint/deadline.hpp"
 #include "host/checkpoint/identity.hpp"
+#include "host/checkpoint/names.hpp"
 
 namespace kilochain::checkpoint {
-
-/// Of the journal that every kind of run keeps, and whose presence means that there is a checkpoint.
-inline constexpr const char* main_name = "checkpoint";
 
 class Journal {
  public:

@@ -183,7 +183,7 @@ std::vector<std::string> Run::close(bool interrupted) {
 void Run::stop_without_draws() {
   const std::vector<std::string> remarks = close(/*interrupted=*/true);
   if (remarks.empty()) throw;
-  throw Interrupted(fmt::format("No draws were kept. {}", fmt::join(remarks, " ")));
+  throw Interrupted(fmt::format("no draws were kept. {}", fmt::join(remarks, " ")));
 }
 
 }  // namespace kilochain::checkpoint

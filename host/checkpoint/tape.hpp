@@ -13,9 +13,6 @@
 
 namespace kilochain::checkpoint {
 
-inline constexpr const char* tape_name = "checkpoint.steps";
-inline constexpr const char* state_name = "checkpoint.state";
-
 /// How far a fit had come.
 struct Position {
   std::uint64_t calls = 0;

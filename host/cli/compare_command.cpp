@@ -42,7 +42,8 @@ Status run_compare(const CompareArguments& arguments) {
                             save(folder, comparison, table, models, arguments.options);
                           },
                       .trustworthy = comparison.resolved,
-                      .interrupted = comparison.interrupted};
+                      .interrupted = comparison.interrupted,
+                      .out_of_time = comparison.out_of_time};
   return delivery.deliver(report);
 }
 

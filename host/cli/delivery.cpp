@@ -42,6 +42,7 @@ Status Delivery::deliver(const Report& report) const {
   const Status saved = folder_ ? attempt([&] { report.save(*folder_); }) : Status::done;
   if (printed != Status::done) return printed;
   if (saved != Status::done) return saved;
+  if (report.out_of_time) return Status::not_converged;
   if (report.interrupted) return Status::interrupted;
   return report.trustworthy ? Status::done : Status::not_converged;
 }

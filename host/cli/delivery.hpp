@@ -20,6 +20,7 @@ struct Report {
   std::function<void(const OutputFolder&)> save;  ///< called only under --out
   bool trustworthy = true;
   bool interrupted = false;
+  bool out_of_time = false;
 };
 
 class Delivery {

@@ -42,7 +42,8 @@ Status run_fit(const FitArguments& arguments) {
                             save(folder, result, table, model, arguments.options);
                           },
                       .trustworthy = result.converged,
-                      .interrupted = result.interrupted};
+                      .interrupted = result.interrupted,
+                      .out_of_time = result.out_of_time};
   return delivery.deliver(report);
 }
 

@@ -1,19 +1,30 @@
 #include "host/cli/fitting.hpp"
 
+#include <algorithm>
+
+#include "host/api/folder_of.hpp"
 #include "host/cli/signals.hpp"
+#include "host/stopwatch.hpp"
 
 namespace kilochain::cli {
+namespace {
+
+const Stopwatch program_time;
+
+}  // namespace
 
 void add_fitting_options(CLI::App& parser, FittingArguments& arguments) {
   add_table_options(parser, arguments);
   add_settings(parser, sampling_settings(arguments.options));
   add_output_options(parser, arguments);
+  add_settings(parser, stopping_settings(arguments.options));
+  for (const char* name : {"--resume", "--checkpoint-every"})
+    parser.get_option(name)->needs("--out");
   const Settings saved =
       prediction_settings(arguments.options.predict) + page_settings(arguments.destination.page);
   add_settings(parser, saved);
   for (const Setting& setting : saved) parser.get_option(option_name(setting))->needs("--out");
-  parser.callback(
-      [&] { arguments.options.predict.figures = !arguments.destination.folder.empty(); });
+  parser.callback([&] { prepare_to_save(arguments.destination, arguments.options); });
 }
 
 Options reporting_to(ProgressBar& bar, Options options) {
@@ -21,6 +32,9 @@ Options reporting_to(ProgressBar& bar, Options options) {
     bar.update(progress);
     return !interrupt_requested();
   };
+  // The time limit is the whole command's, so reading the table counts.
+  if (options.max_time > 0)
+    options.max_time = std::max(options.max_time - program_time.seconds(), 1e-9);
   defer_first_interrupt();
   return options;
 }

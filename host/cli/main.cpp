@@ -99,6 +99,9 @@ Status stop(Status status, const char* message) {
 Status run_guarded(int argc, const char* const* argv) {
   try {
     return run(argc, argv);
+  } catch (const Interrupted& error) {
+    print_message("interrupted", error.what());
+    return Status::interrupted;
   } catch (const InputError& error) {
     return stop(Status::bad_input, error.what());
   } catch (const std::bad_alloc&) {

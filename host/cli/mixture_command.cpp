@@ -58,7 +58,8 @@ Status run_mixture(const MixtureArguments& arguments) {
                             save(folder, choice, table, arguments.request, arguments.options);
                           },
                       .trustworthy = choice.trustworthy,
-                      .interrupted = choice.interrupted};
+                      .interrupted = choice.interrupted,
+                      .out_of_time = choice.out_of_time};
   return delivery.deliver(report);
 }
 

@@ -14,7 +14,8 @@ std::atomic<bool> deferring = false;
 std::atomic<bool> requested = false;
 
 void on_interrupt(int signal) {
-  if (!deferring || requested.exchange(true)) _exit(128 + signal);
+  // A scheduler's SIGTERM can come twice, by way of a wrapper too; SIGKILL is its last word.
+  if (!deferring || (requested.exchange(true) && signal == SIGINT)) _exit(128 + signal);
 }
 
 /// Unlike SIG_IGN, a handler is not passed on to the compiler that a fit may start.
@@ -31,6 +32,7 @@ void handle(int signal, void (*handler)(int)) {
 
 void install_signal_handlers() {
   handle(SIGINT, on_interrupt);
+  handle(SIGTERM, on_interrupt);
   handle(SIGPIPE, do_nothing);
   handle(SIGXFSZ, do_nothing);
 }

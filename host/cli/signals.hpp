@@ -1,13 +1,13 @@
-// How the program answers Ctrl-C and the signals of failed writes.
+// How the program answers Ctrl-C, SIGTERM and the signals of failed writes.
 #pragma once
 
 namespace kilochain::cli {
 
-/// From now on Ctrl-C exits at once with status 130, and a write to a closed pipe or past the
-/// file size limit fails like any other.
+/// From now on Ctrl-C and SIGTERM exit at once, and a write to a closed pipe or past the file size
+/// limit fails like any other.
 void install_signal_handlers();
 
-/// From now on the first Ctrl-C only sets interrupt_requested(). The second still exits at once.
+/// From now on those two only set interrupt_requested(). A second Ctrl-C still exits at once.
 void defer_first_interrupt();
 
 bool interrupt_requested();

@@ -12,7 +12,8 @@ void Population::queue_density(bool with_gradients) {
   if (const Likelihood* likelihood = target_.callers_likelihood()) {
     queue(kernels::Evaluate{call_, false});
     run();
-    ask_caller(*likelihood, device_, partials_, trial_, with_gradients);
+    device_.compute_on_host(
+        [&] { ask_caller(*likelihood, device_, partials_, trial_, with_gradients); });
   }
   queue(evaluation);
   target_.count_evaluations(count());

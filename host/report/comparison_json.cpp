@@ -49,6 +49,7 @@ std::string comparison_json(const Comparison& comparison) {
             {"verdict", comparison.verdict},
             {"rows", rows_json(comparison.rows)},
             {"interrupted", comparison.interrupted},
+            {"out_of_time", comparison.out_of_time},
             {"warnings", comparison.warnings}};
   for (const ComparedModel& model : comparison.models) json["models"].push_back(model_json(model));
   if (!comparison.sequence.empty()) json["sequential"] = sequence_json(comparison);

@@ -61,7 +61,7 @@ std::string jacobians_section(const Comparison& comparison) {
 }
 
 std::string sequence_section(const Comparison& comparison) {
-  const char* ending = comparison.interrupted ? "Interrupted: the sequence is incomplete.\n" : "";
+  const char* ending = comparison.interrupted ? "Interrupted: the comparison is incomplete.\n" : "";
   if (comparison.sequence.empty()) return ending;
   Grid grid{{"rows"}};
   for (const ComparedModel& model : comparison.models) grid[0].push_back("ln Z " + model.name);

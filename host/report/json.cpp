@@ -146,6 +146,7 @@ Json fit_json(const Result& result) {
       {"device", result.sampling.device},
       {"converged", result.converged},
       {"interrupted", result.interrupted},
+      {"out_of_time", result.out_of_time},
       {"relabelled", result.relabelled},
       {"warnings", result.warnings},
       {"seconds", {{"compile", result.seconds.compile}, {"inference", result.seconds.inference}}},

@@ -54,6 +54,7 @@ std::string mixture_json(const MixtureChoice& choice) {
        {"probabilities", probabilities},
        {"trustworthy", choice.trustworthy},
        {"interrupted", choice.interrupted},
+       {"out_of_time", choice.out_of_time},
        {"warnings", choice.warnings},
        {"seconds", {{"compile", choice.seconds.compile}, {"inference", choice.seconds.inference}}},
        {"fits", fits}});

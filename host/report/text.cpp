@@ -232,6 +232,7 @@ std::string closing_section(const Result& result) {
 }  // namespace
 
 std::string fit_verdict(const Result& result) {
+  if (result.out_of_time) return "Out of time: the draws are real, but the run is incomplete.";
   if (result.interrupted) return "Interrupted: the draws are real, but the run is incomplete.";
   if (!result.converged) return "NOT CONVERGED: do not rely on these numbers.";
   double least = std::numeric_limits<double>::quiet_NaN();

@@ -54,6 +54,11 @@ void check_target(const fs::path& file, Existing existing) {
   }
 }
 
+/// What a run that was killed while it saved has left under hidden names.
+void remove_drafts(const fs::path& folder) {
+  for (const std::string& name : file_names()) fs::remove(draft_of(folder / name, 0));
+}
+
 }  // namespace
 
 OutputFile text_file(std::string name, std::string text) {
@@ -87,6 +92,7 @@ void OutputFolder::write(const std::vector<OutputFile>& files) const {
   fs::create_directories(path_, error);
   if (error) throw std::system_error(error, "cannot create the folder " + path_.string());
 
+  if (existing_ == Existing::replace) remove_drafts(path_);
   std::vector<std::string> stale = earlier_files(path_);
   for (const OutputFile& file : files) std::erase(stale, file.name);
   write_files(path_, files, existing_);

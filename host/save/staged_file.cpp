@@ -12,10 +12,13 @@
 
 namespace kilochain {
 
+std::filesystem::path draft_of(const std::filesystem::path& target, int attempt) {
+  return target.parent_path() / fmt::format(".{}.{}.part", target.filename().string(), attempt);
+}
+
 StagedFile::StagedFile(std::filesystem::path target) : target_(std::move(target)) {
   for (int attempt = 0; descriptor_ < 0; ++attempt) {
-    hidden_ =
-        target_.parent_path() / fmt::format(".{}.{}.part", target_.filename().string(), attempt);
+    hidden_ = draft_of(target_, attempt);
     descriptor_ = ::open(hidden_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0 && errno != EEXIST) fail(errno);
   }

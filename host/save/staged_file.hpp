@@ -11,6 +11,9 @@ namespace kilochain {
 /// What to do about a file that is already there.
 enum class Existing : std::uint8_t { keep, replace };
 
+/// The hidden name that a target is written under, if those of the earlier attempts are taken.
+std::filesystem::path draft_of(const std::filesystem::path& target, int attempt);
+
 /// Writes under a hidden name beside the target, and removes that unless it is published.
 /// Every failure throws std::runtime_error, with the target's name and the system's reason.
 class StagedFile {

@@ -105,6 +105,26 @@ Setting tries_setting(std::uint64_t& tries) {
   return {"tries", "N", fmt::format("Draws from the proposal (default {})", tries), read};
 }
 
+/// Seconds, a number with a unit, or H:MM:SS. Slurm reads 1:30 as minutes and PBS users as hours,
+/// so that is refused.
+double read_duration(std::string_view text) {
+  const auto refusal = [&] { return takes("a time, as in 90, 30m, 1.5h or 1:30:00", text); };
+  const auto number = [&](std::string_view part) {
+    double value = 0;
+    const auto [end, error] = std::from_chars(part.begin(), part.end(), value);
+    if (error != std::errc() || end != part.end() || !(value >= 0)) throw refusal();
+    return value;
+  };
+  if (const std::size_t first = text.find(':'), last = text.rfind(':'); first != last) {
+    return 3600 * number(text.substr(0, first)) +
+           60 * number(text.substr(first + 1, last - first - 1)) + number(text.substr(last + 1));
+  }
+  for (const auto& [unit, seconds] : {std::pair{'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86400}}) {
+    if (text.ends_with(unit)) return seconds * number(io::trim(text.substr(0, text.size() - 1)));
+  }
+  return number(text);
+}
+
 }  // namespace
 
 Settings reading_settings(ReadOptions& options) {
@@ -161,6 +181,19 @@ Settings sampling_settings(Options& options) {
                           "Relabel to the order that the priors favour, if they do"),
              flag_setting("criteria", options.criteria, "Find the maximum likelihood, AIC and BIC"),
              flag_setting("loo", options.loo, "Cross-validate, leaving out one row at a time")};
+}
+
+Settings stopping_settings(Options& options) {
+  return {{"max_time", "TIME", "Stop with the results so far after, say, 90, 30m or 1:30:00",
+           [&](std::string_view text) {
+             options.max_time = read_duration(text);
+             if (options.max_time == 0) throw takes("a time over 0", text);
+           }},
+          flag_setting("resume", options.checkpoint.resume,
+                       "Go on from the checkpoint in --out, if there is one"),
+          {"checkpoint_every", "TIME",
+           fmt::format("The time between checkpoints (default {}s)", options.checkpoint.interval),
+           [&](std::string_view text) { options.checkpoint.interval = read_duration(text); }}};
 }
 
 Settings prediction_settings(PredictionOptions& predict) {

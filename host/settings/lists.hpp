@@ -19,6 +19,8 @@ Settings run_settings(std::uint64_t& seed, DeviceChoice& device, int& threads);
 
 /// Those of `run_settings` too.
 Settings sampling_settings(Options& options);
+/// The time limit, and the checkpoints apart from their folder.
+Settings stopping_settings(Options& options);
 Settings prediction_settings(PredictionOptions& predict);
 
 /// What `compare` and `mixture` take besides.

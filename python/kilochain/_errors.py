@@ -6,7 +6,7 @@ class InputError(ValueError):
 
 
 class Interrupted(RuntimeError):
-    """A `progress` callback stopped the run before any draw was kept."""
+    """A `progress` callback, or `max_time`, stopped the run before any draw was kept."""
 
 
 class ConvergenceWarning(UserWarning):

@@ -52,6 +52,9 @@ class Options(TableOptions, RunOptions, total=False):
     follow_priors: bool
     criteria: bool
     loo: bool
+    max_time: float | str | None
+    resume: bool
+    checkpoint_every: float | str | None
     observed: bool
     labels: int | None
     posterior_predictive: int | None
