@@ -64,7 +64,7 @@ endif()
 
 # Each is a folder of host/ that defines the target kilochain_PART.
 set(library_parts io language column diagnostics model backend inference evidence criteria predict
-                  fit compare mixture histogram reject report plot page save settings api c)
+                  checkpoint fit compare mixture histogram reject report plot page save settings api c)
 foreach(part IN LISTS library_parts ITEMS cli)
   add_subdirectory(host/${part})
 endforeach()

@@ -11,6 +11,7 @@
 #include "host/compare/common_ground.hpp"
 #include "host/criteria/loo.hpp"
 #include "host/fit/pipeline.hpp"
+#include "host/fit/supervision.hpp"
 
 namespace kilochain {
 namespace {
@@ -74,20 +75,35 @@ class Comparer {
     for (std::string& name : distinct_names(texts_)) add_model(std::move(name));
     rank();
     if (options_.loo) compare_predictions();
-    if (sequential) follow_rows();
+    if (sequential && !result_.interrupted) follow_rows();
     return std::move(result_);
   }
 
  private:
+  /// A time limit keeps the fits so far, and leaves the others without draws.
+  Result fit_while_there_is_time(std::size_t index) {
+    const checkpoint::Run* run = workbench_of(options_).run;
+    const auto is_out_of_time = [&] { return run != nullptr && run->is_out_of_time(); };
+    Result fit;
+    fit.interrupted = true;
+    try {
+      if (!result_.interrupted) fit = fit_rows(table_, texts_[index], options_, ground_.choice);
+    } catch (const Interrupted&) {
+      if (index == 0 || !is_out_of_time()) throw;
+    }
+    if (fit.interrupted && !is_out_of_time()) throw Interrupted();
+    fit.out_of_time = result_.interrupted = fit.interrupted;
+    return fit;
+  }
+
   void add_model(std::string name) {
     const std::size_t index = result_.models.size();
     ComparedModel& model = result_.models.emplace_back();
     model.name = std::move(name);
-    model.fit = fit_rows(table_, texts_[index], options_, ground_.choice);
-    if (model.fit.interrupted) throw Interrupted();
+    model.fit = fit_while_there_is_time(index);
     model.log_jacobian = ground_.log_jacobians[index].sum();
     model.log_evidence = evidence_of(model.fit, model.log_jacobian);
-    model.criteria = model.fit.criteria.value();
+    model.criteria = model.fit.criteria.value_or(Criteria{NAN, 0, NAN, NAN});
     model.criteria.max_log_likelihood += model.log_jacobian;
     model.criteria.aic -= 2 * model.log_jacobian;
     model.criteria.bic -= 2 * model.log_jacobian;
@@ -195,7 +211,14 @@ Comparison compare(const Table& table, std::span<const ModelText> models,
   if (options.fit.evidence == EvidenceMethod::none) {
     throw InputError("a comparison needs the evidences, so the evidence method cannot be 'none'");
   }
-  return Comparer(table, models, options.fit).run(options.sequential);
+  const auto identify = [&] {
+    checkpoint::Identity identity = checkpoint::identify("compare", table, models, options.fit);
+    identity.push_back({"--sequential", options.sequential ? "on" : "off"});
+    return identity;
+  };
+  return supervise(options.fit, identify, [&](const Options& lent) {
+    return Comparer(table, models, lent).run(options.sequential);
+  });
 }
 
 std::string_view strength_of_evidence(double log_odds) {

@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "host/fit/pipeline.hpp"
+#include "host/fit/supervision.hpp"
 #include "host/model/specification.hpp"
 #include "kilochain/density.hpp"
 
@@ -41,8 +42,13 @@ std::vector<std::string> parameter_names(const ModelText& priors) {
 }
 
 Result fit(const Likelihood& likelihood, const ModelText& priors, const Options& options) {
-  Result result =
-      fit_rows(stand_in_table(), priors, options_for(likelihood, options), {}, &likelihood);
+  const Table table = stand_in_table();
+  Result result = supervise(
+      options_for(likelihood, options),
+      [&] {
+        return checkpoint::identify("fit of a likelihood function", table, {&priors, 1}, options);
+      },
+      [&](const Options& lent) { return fit_rows(table, priors, lent, {}, &likelihood); });
   result.rows = {};
   if (result.criteria) result.criteria->bic = std::numeric_limits<double>::quiet_NaN();
   return result;

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "host/fit/pipeline.hpp"
-#include "host/fit/workbench.hpp"
+#include "host/fit/supervision.hpp"
 #include "host/threads.hpp"
 
 namespace kilochain {
@@ -30,7 +30,9 @@ void check(const Options& options) {
 }  // namespace
 
 Result fit(const Table& table, const ModelText& model, const Options& options) {
-  return fit_rows(table, model, options, {});
+  return supervise(
+      options, [&] { return checkpoint::identify("fit", table, {&model, 1}, options); },
+      [&](const Options& lent) { return fit_rows(table, model, lent, {}); });
 }
 
 Result fit_rows(const Table& table, const ModelText& model, const Options& options,

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "host/checkpoint/run.hpp"
 #include "host/criteria/loo.hpp"
 #include "host/criteria/maximum.hpp"
 #include "host/criteria/spread_draws.hpp"
@@ -157,6 +158,33 @@ Result infer(Device& device, model::TableModel& model, const Options& options,
   return run->result(packed_row_of);
 }
 
+/// A caller's function is known by its values at a few draws from the prior.
+checkpoint::Identity traits_of_fit(Device& device, model::TableModel& model, const Options& options,
+                                   const Likelihood* callers) {
+  checkpoint::Identity traits{{"the device", std::string(device.name())},
+                              {"the model's compiled form", checkpoint::hash_of(model.source())}};
+  if (callers == nullptr) return traits;
+  std::vector<int> no_rows;
+  Target target(device, model, model.density_input(no_rows), options, callers);
+  RandomEngine random(0, Stream::checks);
+  const Eigen::ArrayXd heights =
+      Population(target, Extent::all_rows, kernels::block_chains)
+          .evaluate(model.prior_draws(kernels::block_chains, random), false)
+          .log_density();
+  const std::string values =
+      checkpoint::encode(std::vector(heights.begin(), heights.end()), callers->has_gradient);
+  traits.push_back({"the likelihood function", checkpoint::hash_of(values)});
+  return traits;
+}
+
+Result infer_or_resume(Device& device, model::TableModel& model, const Options& options,
+                       const Likelihood* callers) {
+  checkpoint::Run* run = workbench_of(options).run;
+  if (run == nullptr || !run->keeps_checkpoints()) return infer(device, model, options, callers);
+  return run->next_fit(device, traits_of_fit(device, model, options, callers),
+                       [&](Device& tape) { return infer(tape, model, options, callers); });
+}
+
 }  // namespace
 
 Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText& text,
@@ -175,7 +203,7 @@ Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText
   const std::unique_ptr<Device> device = open_device(model.source(), work);
   const double compile_seconds = model.translation_seconds() + compiling.seconds();
 
-  Result result = infer(*device, model, options, callers);
+  Result result = infer_or_resume(*device, model, options, callers);
   result.rows.used = model.selection().rows;
   result.rows.account_for(table);
   result.rows.blanks = model.blanks();

@@ -11,6 +11,10 @@
 
 namespace kilochain {
 
+namespace checkpoint {
+class Run;
+}
+
 namespace model {
 class Translation;
 }
@@ -29,6 +33,7 @@ struct Workbench {
   std::function<std::unique_ptr<Device>(const DeviceRequest&)> open = open_whole_device;
   /// See model::translate.
   std::vector<std::shared_ptr<model::Translation>>* translations = nullptr;
+  checkpoint::Run* run = nullptr;  ///< see `supervise`
 };
 
 inline const Workbench& workbench_of(const Options& options) {

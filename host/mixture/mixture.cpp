@@ -9,6 +9,7 @@
 
 #include "host/backend/cache.hpp"
 #include "host/backend/device.hpp"
+#include "host/fit/supervision.hpp"
 #include "host/mixture/choice.hpp"
 #include "host/mixture/model_text.hpp"
 #include "host/model/stand_in.hpp"
@@ -76,9 +77,24 @@ void renumber_rows(const Table& table, const Table& part, Rows& rows) {
   }
 }
 
-}  // namespace
+checkpoint::Identity identify_mixture(const Table& table, const MixtureRequest& request,
+                                      const Options& options) {
+  checkpoint::Identity identity = checkpoint::identify("mixture", table, {}, options);
+  const auto hashed = [](const auto& value) {
+    return checkpoint::hash_of(checkpoint::encode(value));
+  };
+  identity.insert(identity.end(),
+                  {{"--column", hashed(request.columns)},
+                   {"--error", hashed(request.errors)},
+                   {"--range", hashed(request.ranges)},
+                   {"--log", request.log ? "on" : "off"},
+                   {"--family", hashed(request.family)},
+                   {"--components", fmt::format("{}..{}", request.fewest, request.most)}});
+  return identity;
+}
 
-MixtureChoice mixture(const Table& table, const MixtureRequest& request, const Options& options) {
+MixtureChoice fit_and_choose(const Table& table, const MixtureRequest& request,
+                             const Options& options) {
   const Stopwatch whole;
   check_request(request);
   const Subject subject(table, request);
@@ -104,6 +120,14 @@ MixtureChoice mixture(const Table& table, const MixtureRequest& request, const O
   }
   choice.seconds = {compile_seconds, whole.seconds() - compile_seconds};
   return choice;
+}
+
+}  // namespace
+
+MixtureChoice mixture(const Table& table, const MixtureRequest& request, const Options& options) {
+  return supervise(
+      options, [&] { return identify_mixture(table, request, options); },
+      [&](const Options& lent) { return fit_and_choose(table, request, lent); });
 }
 
 }  // namespace kilochain

@@ -9,6 +9,7 @@
 #include <system_error>
 #include <utility>
 
+#include "host/checkpoint/names.hpp"
 #include "host/page/page.hpp"
 #include "kilochain/error.hpp"
 
@@ -98,6 +99,12 @@ void OutputFolder::write(const std::vector<OutputFile>& files) const {
   write_files(path_, files, existing_);
   if (existing_ == Existing::keep) return;
   for (const std::string& name : stale) fs::remove(path_ / name);
+}
+
+void OutputFolder::remove_stale_checkpoint() const {
+  if (existing_ == Existing::keep) return;
+  for (const char* name : {checkpoint::state_name, checkpoint::tape_name, checkpoint::main_name})
+    fs::remove(path_ / name);
 }
 
 }  // namespace kilochain

@@ -38,6 +38,8 @@ class OutputFolder {
   /// Creates the folder and writes the files. If they replace a run, then its other files, as its
   /// report.json lists them, are removed. Throws std::runtime_error on failure.
   void write(const std::vector<OutputFile>& files) const;
+  /// For a run that keeps no checkpoint: removes that of the run which it has replaced.
+  void remove_stale_checkpoint() const;
 
   const std::filesystem::path& path() const { return path_; }
   /// What its page is to show.

@@ -156,10 +156,12 @@ void save(const OutputFolder& folder, const MixtureChoice& choice, const Table& 
 void save(const OutputFolder& folder, const Blocks& result, const Table& table,
           const BlocksColumns& columns) {
   Saving(folder, blocks_json(result)).finish(page::blocks_page(result, table, columns));
+  folder.remove_stale_checkpoint();
 }
 
 void save(const OutputFolder& folder, const KnuthBins& result, const Table& table) {
   Saving(folder, knuth_json(result)).finish(page::knuth_page(result, table));
+  folder.remove_stale_checkpoint();
 }
 
 void save(const OutputFolder& folder, const Rejection& result) {
@@ -167,6 +169,7 @@ void save(const OutputFolder& folder, const Rejection& result) {
   saving.add(text_file(draws_name, fmt::format("x\n{}{}", fmt::join(result.draws, "\n"),
                                                result.draws.empty() ? "" : "\n")));
   saving.finish(page::rejection_page(result));
+  folder.remove_stale_checkpoint();
 }
 
 std::filesystem::path redraw(const std::filesystem::path& folder, const PageOptions& options) {

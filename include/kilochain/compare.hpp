@@ -47,14 +47,14 @@ struct Comparison {
   Uncertain log_odds;   ///< of the one against the other
   std::string verdict;  ///< by `strength_of_evidence`
   std::vector<SequentialStep> sequence;
-  /// Stopped by the caller, so that `sequence` is cut short, or the last models have no draws.
+  /// Stopped, so that `sequence` is cut short or, if out of time, the last models have no draws.
   bool interrupted = false;
   std::vector<std::string> warnings;
   bool out_of_time = false;  ///< whether it was Options::max_time that interrupted it
 };
 
 /// Fits two or more models to the rows that all can use. Throws InputError, before any fit, if they
-/// do not describe the same data, and Interrupted if the caller stops it before any draw is kept.
+/// do not describe the same data, and Interrupted if the caller stops one of the main fits.
 Comparison compare(const Table& table, std::span<const ModelText> models,
                    const CompareOptions& options = {});
 
