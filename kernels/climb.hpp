@@ -24,11 +24,22 @@ struct ClimbRows {
   KILOCHAIN_FN int size() const { return move(memory); }
 };
 
+/// The coordinates that move.
+struct Ascent {
+  int first;
+  int size;
+  const double* inverse_scale;  ///< of the prior, for each of them
+};
+
 template <class Real>
 class Climber {
  public:
-  KILOCHAIN_FN Climber(const Chain<Real>& chain, Vector<Real> state, const double* inverse_scale)
-      : chain_(chain), state_(state), rows_{chain.rows.dimension}, inverse_scale_(inverse_scale) {}
+  KILOCHAIN_FN Climber(const Chain<Real>& chain, Vector<Real> state, const Ascent& ascent)
+      : chain_(chain),
+        state_(state),
+        first_(ascent.first),
+        rows_{ascent.size},
+        inverse_scale_(ascent.inverse_scale) {}
 
   /// Takes the evaluated trial if it passes Armijo's test, and learns from it either way.
   KILOCHAIN_FN void judge_trial() const {
@@ -36,10 +47,11 @@ class Climber {
     const Vector<Real> y = chain_.work;
     Real slope(0);
     for (int i = 0; i < rows_.dimension; ++i) {
-      const int row = PointRows::position + i;
+      const int row = PointRows::position + first_ + i;
       s.set(i, chain_.trial[row] - chain_.current[row]);
-      y.set(i, chain_.gradient(chain_.current, i) - chain_.gradient(chain_.trial, i));
-      slope += s[i] * chain_.gradient(chain_.current, i);
+      y.set(i, chain_.gradient(chain_.current, first_ + i) -
+                   chain_.gradient(chain_.trial, first_ + i));
+      slope += s[i] * chain_.gradient(chain_.current, first_ + i);
     }
     const Real curvature = dot(s, y);
     const Real rise = chain_.log_target(chain_.trial) - chain_.log_target(chain_.current);
@@ -64,7 +76,7 @@ class Climber {
     const Vector<Real> direction = chain_.momentum;
     const Vector<Real> gradient = chain_.work;
     for (int i = 0; i < rows_.dimension; ++i) {
-      gradient.set(i, chain_.gradient(chain_.current, i));
+      gradient.set(i, chain_.gradient(chain_.current, first_ + i));
       direction.set(i, gradient[i]);
     }
     Real along[ClimbRows::memory];
@@ -83,7 +95,7 @@ class Climber {
     const Real fraction =
         minimum(state_[ClimbRows::boost], state_[ClimbRows::reach] / scaled_length(direction));
     for (int i = 0; i < rows_.dimension; ++i) {
-      const int row = PointRows::position + i;
+      const int row = PointRows::position + first_ + i;
       chain_.trial.set(row, chain_.current[row] + fraction * direction[i]);
     }
   }
@@ -148,6 +160,7 @@ class Climber {
 
   const Chain<Real>& chain_;
   Vector<Real> state_;
+  int first_;
   ClimbRows rows_;
   const double* inverse_scale_;
 };
@@ -155,13 +168,13 @@ class Climber {
 /// Follows each evaluation, the first one (of the start itself) included.
 struct Climb {
   Matrix state;
-  const double* inverse_scale;  ///< of the prior, per coordinate
+  Ascent ascent;
   bool first;
 
   template <class Real>
   KILOCHAIN_FN void run(const Chains& chains, int index) const {
     const Chain<Real> chain(chains, index);
-    const Climber<Real> climber(chain, state.of<Real>(index), inverse_scale);
+    const Climber<Real> climber(chain, state.of<Real>(index), ascent);
     if (first) {
       Copy{chains.trial, chains.current, chain.rows.size()}.run<Real>(chains, index);
     } else {

@@ -8,23 +8,23 @@
 namespace kilochain::kernels {
 
 /// Where a component's numbers lie in its stretch of StudentMixture::table. Its scale matrix is
-/// L L^T, with L lower triangular, or diagonal if not `dense`.
+/// L L^T, with L lower triangular, and diagonal beyond its first `hubs` columns.
 struct ComponentLayout {
   static constexpr int log_constant = 0;  ///< log(weight * normaliser)
   static constexpr int cumulative_weight = 1;
 
   int dimension;
-  bool dense;
+  int hubs;
 
   KILOCHAIN_FN int centre(int i) const { return 2 + i; }
   KILOCHAIN_FN int inverse_diagonal(int i) const { return 2 + dimension + i; }   ///< 1 / L_ii
   KILOCHAIN_FN int inverse_scale(int i) const { return 2 + 2 * dimension + i; }  ///< 1 / |L_i.|
-  KILOCHAIN_FN int first_column(int i) const { return dense ? 0 : i; }
-  KILOCHAIN_FN int last_row(int j) const { return dense ? dimension - 1 : j; }
-  KILOCHAIN_FN int factor(int i, int j) const {
-    return 2 + 3 * dimension + (dense ? i * (i + 1) / 2 + j : i);
-  }
-  KILOCHAIN_FN int size() const { return factor(dimension - 1, dimension - 1) + 1; }
+  KILOCHAIN_FN int diagonal(int i) const { return 2 + 3 * dimension + i; }
+  /// L_ij, for j < left_of_diagonal(i).
+  KILOCHAIN_FN int factor(int i, int j) const { return 2 + 4 * dimension + i * hubs + j; }
+  KILOCHAIN_FN int left_of_diagonal(int i) const { return i < hubs ? i : hubs; }
+  KILOCHAIN_FN int end_of_column(int j) const { return j < hubs ? dimension : 0; }
+  KILOCHAIN_FN int size() const { return factor(dimension, 0); }
 };
 
 struct StudentMixture {
@@ -65,8 +65,8 @@ class Chosen {
 
   /// (L v)_i
   KILOCHAIN_FN Real times(Vector<Real> v, int i) const {
-    Real sum(0);
-    for (int j = layout_.first_column(i); j <= i; ++j) {
+    Real sum = (*this)[layout_.diagonal(i)] * v[i];
+    for (int j = 0; j < layout_.left_of_diagonal(i); ++j) {
       sum += (*this)[layout_.factor(i, j)] * v[j];
     }
     return sum;
@@ -74,11 +74,17 @@ class Chosen {
 
   /// (L^T v)_j
   KILOCHAIN_FN Real transposed_times(Vector<Real> v, int j) const {
-    Real sum(0);
-    for (int i = j; i <= layout_.last_row(j); ++i) {
-      sum += (*this)[layout_.factor(i, j)] * v[i];
+    Real sum = (*this)[layout_.diagonal(j)] * v[j];
+    Real odd(0);  // a second sum hides the latency of the first
+    int i = j + 1;
+    for (; i + 1 < layout_.end_of_column(j); i += 2) {
+      odd += (*this)[layout_.factor(i, j)] * v[i];
+      sum += (*this)[layout_.factor(i + 1, j)] * v[i + 1];
     }
-    return sum;
+    if (i < layout_.end_of_column(j)) {
+      odd += (*this)[layout_.factor(i, j)] * v[i];
+    }
+    return sum + odd;
   }
 
  private:
@@ -98,7 +104,7 @@ KILOCHAIN_FN Real component_term(const StudentMixture& mixture, int index, Vecto
   Real distance(0);
   for (int i = 0; i < layout.dimension; ++i) {
     Real z = point[PointRows::position + i] - Real(entry[layout.centre(i)]);
-    for (int j = layout.first_column(i); j < i; ++j) {
+    for (int j = 0; j < layout.left_of_diagonal(i); ++j) {
       z -= Real(entry[layout.factor(i, j)]) * work[j];
     }
     z *= Real(entry[layout.inverse_diagonal(i)]);
@@ -133,7 +139,7 @@ KILOCHAIN_FN void add_component_gradient(const StudentMixture& mixture, int inde
   const Real pull = share * Real(mixture.dof + layout.dimension) / (Real(mixture.dof) + distance);
   for (int j = layout.dimension - 1; j >= 0; --j) {
     Real solved = work[j];
-    for (int i = j + 1; i <= layout.last_row(j); ++i) {
+    for (int i = j + 1; i < layout.end_of_column(j); ++i) {
       solved -= Real(entry[layout.factor(i, j)]) * work[i];
     }
     work.set(j, solved * Real(entry[layout.inverse_diagonal(j)]));

@@ -63,8 +63,8 @@ Measure bridge_to_goal(const SampledPosterior& posterior, double worthwhile) {
   Measure measure = bridge(posterior);
   if (measure.error <= goal_error) return measure;
   Sampler& sampler = posterior.sampler;
-  Draws weights = posterior.draws;
-  double have = weights.per_chain();
+  Draws weights = posterior.draws.without_positions();
+  double have = posterior.draws.per_chain();
   const double most =
       have + std::min(posterior.budget() / sampler.work_per_draw(), 2e6) / weights.chains;
   while (measure.error > goal_error && have < most &&
@@ -74,8 +74,7 @@ Measure bridge_to_goal(const SampledPosterior& posterior, double worthwhile) {
     Draws more = sampler.no_draws();
     if (!sampler.extend(more, static_cast<int>(std::ceil(wanted - have)))) throw Interrupted();
     have += more.per_chain();
-    for (Draws* part : {&weights, &more}) part->positions.resize(0, 0);
-    weights.append(std::move(more));
+    weights.append(more.without_positions());
     measure = corrected(solve_bridge(weights), posterior);
   }
   return measure;

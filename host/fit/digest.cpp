@@ -4,7 +4,10 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <deque>
 #include <numeric>
+#include <set>
+#include <utility>
 
 #include "host/backend/side_by_side.hpp"
 #include "host/diagnostics/summary.hpp"
@@ -43,15 +46,17 @@ void name_group(const model::TableModel& model, model::Domain domain, Index grou
 
 Digest::Digest(model::TableModel& model, const Labellings& labellings, const Draws& draws,
                const Options& options)
-    : model_(model), chains_(draws.chains), points_(draws.positions) {
+    : model_(model), chains_(draws.chains) {
   // Folded draws are already a relabelling of the model's, and nearly always the one wanted.
   const bool orders_orbits = options.relabel && !model.orbit_exchanges().empty();
   if (!options.relabel || options.follow_priors || orders_orbits) {
     RandomEngine random(options.seed, Stream::labels);
-    points_ = labellings.scattered(labellings.unfolded(points_, draws.labellings), random);
+    points_ = labellings.scattered(labellings.unfolded(draws.positions, draws.labellings), random);
+  } else if (model.specification().reported_mixture() != nullptr) {
+    points_ = draws.positions;
   }
 
-  as_drawn_ = model.parameters_at(points_);
+  as_drawn_ = model.parameters_at(points_.size() > 0 ? std::as_const(points_) : draws.positions);
   if (orders_orbits)
     orbits_ordered_ = order_by_period(model, labellings.log_multiplicity() == 0, as_drawn_);
   if (model.specification().reported_mixture() != nullptr) {
@@ -60,28 +65,40 @@ Digest::Digest(model::TableModel& model, const Labellings& labellings, const Dra
     if (relabelled_) moved_ = relabel(model, assignment_, as_drawn_);
   }
   unwrap_angles(model.specification(), moved_ ? *moved_ : as_drawn_);
-  model::Interpreter drawn = model.at(moved_ ? *moved_ : as_drawn_);
-  summarise(drawn);
+  summarise(moved_ ? *moved_ : as_drawn_);
 }
 
-void Digest::summarise(model::Interpreter& drawn) {
-  const Index count = points_.rows();
+void Digest::summarise(const model::ParameterValues& drawn) {
+  const model::Specification& specification = model_.specification();
+  const Index count = drawn[0].rows();
+  model::Interpreter derived = model_.constants().for_draws();
+  std::set<int> given;
+  std::deque<model::Values> computed;
+  const auto values_of = [&](model::Expr value) -> const model::Values& {
+    if (value->op == model::Op::parameter) return drawn[value->index];
+    for (const int i : leaves_of({value}, model::Op::parameter)) {
+      if (given.insert(i).second) derived.set(specification.unknowns[i].value, drawn[i]);
+    }
+    return computed.emplace_back(derived(value, count, model_.selection().size(value->domain)));
+  };
   std::vector<int> nodes;
-  for (const model::Quantity& quantity : model_.specification().quantities) {
+  std::vector<const double*> columns;
+  for (const model::Quantity& quantity : specification.quantities) {
     const model::Domain domain = quantity.value->domain;
-    const model::Values values = drawn(quantity.value, count, model_.selection().size(domain));
+    const model::Values& values = values_of(quantity.value);
     for (Index item = 0; item < values.cols(); ++item) {
       Parameter& parameter = parameters_.emplace_back();
       parameter.name = quantity.name;
       parameter.parts = quantity.parts;
       if (domain != model::whole) name_group(model_, domain, item, parameter);
       parameter.derived = quantity.derived;
-      parameter.draws = chain_after_chain(values.col(item).data(), count, chains_);
+      columns.push_back(values.col(item).data());
       nodes.push_back(quantity.value.id);
     }
   }
   const Summariser summariser({chains_, static_cast<int>(count / chains_), superchain_count});
   tbb::parallel_for(std::size_t{0}, parameters_.size(), [&](std::size_t i) {
+    parameters_[i].draws = chain_after_chain(columns[i], count, chains_);
     const Summary summary = summariser(parameters_[i].draws);
     parameters_[i].estimate = summary.estimate;
     parameters_[i].diagnostics = summary.diagnostics;

@@ -25,7 +25,7 @@ class Digest {
   std::vector<Mode> modes(const Proposal& metric, const Draws& draws) const;
 
  private:
-  void summarise(model::Interpreter& drawn);
+  void summarise(const model::ParameterValues& drawn);
   /// What `summarise` has already found of a value.
   std::optional<Estimate> known(model::Expr value) const;
   std::vector<Component> components();
@@ -37,7 +37,7 @@ class Digest {
 
   model::TableModel& model_;
   int chains_;
-  Points points_;  ///< in the model's coordinates, as drawn
+  Points points_;  ///< in the model's coordinates, as drawn; kept for a mixture alone
   model::ParameterValues as_drawn_;
   std::optional<model::ParameterValues> moved_;  ///< relabelled, if that made a difference
   Assignment assignment_;

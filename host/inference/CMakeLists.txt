@@ -1,6 +1,8 @@
 add_library(
   kilochain_inference STATIC
   adaptation.cpp
+  anchoring.cpp
+  bulk.cpp
   callers_likelihood.cpp
   climb.cpp
   converge.cpp
@@ -13,12 +15,12 @@ add_library(
   moves.cpp
   nudger.cpp
   peaks.cpp
+  period_search.cpp
   plains.cpp
   population.cpp
   precision.cpp
   proposal.cpp
   sampler.cpp
-  search_bases.cpp
   target.cpp
   tempering.cpp)
 target_link_libraries(kilochain_inference PUBLIC kilochain_backend)

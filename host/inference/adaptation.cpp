@@ -36,16 +36,18 @@ double Sampler::next_step_size(double acceptance, int update) const {
 
 /// Returns the draws of the later part, by when the chains have had time to respond.
 Draws Sampler::adapt_step_size(int iterations) {
-  Draws later = no_draws();
+  std::vector<Draws> later;
   const int stride = std::max(2, iterations / 12);
   for (int done = 0, update = 0; done < iterations; done += stride, ++update) {
     Draws draws = iterate(stride);
     tuning_.step_size = next_step_size(draws.acceptance(), update);
-    if (4 * done >= iterations) later.append(std::move(draws));
+    if (4 * done >= iterations) later.push_back(std::move(draws));
     target_.report_or_stop("adapting",
                            (round_ + static_cast<double>(done) / iterations) / rounds_per_warm_up);
   }
-  return later;
+  Draws joined = no_draws();
+  joined.append(std::move(later));
+  return joined;
 }
 
 /// Doubles the trajectory while the slowest coordinate moves little and doubling pays: an
@@ -78,12 +80,11 @@ bool Sampler::lower_divergences(const Draws& draws) {
 
 /// Returns how much the metric changed.
 double Sampler::refit(const Draws& draws) {
-  const Points points =
-      draws.thinned(std::max(4096, 160 * std::min(target_.dimension(), largest_dense_dimension)));
-  const int iterations = jumps_suffice() ? 1 : 3;
+  const Points points = draws.thinned(std::max(4096, 160 * target_.hubs()));
+  const int iterations = jumps_suffice() || !target_.is_dense() ? 1 : 3;
   const double change = tuning_.metric.refit(points, iterations);
   fitted_.refit(points, iterations);
-  if (!jumps_suffice() && round_ > 0 && fitted_.components[0].shape.is_dense()) {
+  if (!jumps_suffice() && round_ > 0 && target_.is_dense()) {
     fitted_.grow(draws.thinned(most_fitted_draws), most_components);
   }
   fitted_.refit_dof(points);
@@ -112,7 +113,7 @@ double Sampler::refit(const Draws& draws) {
 
 void Sampler::warm_up() {
   // A dense scale matrix needs draws in proportion to the dimension; a diagonal one does not.
-  const bool dense = target_.dimension() <= largest_dense_dimension;
+  const bool dense = target_.is_dense();
   const int first_iterations = dense ? std::max(6, 16 * target_.dimension() / chains_->count()) : 8;
   const int most_doublings = dense ? (chains_->count() > 512 ? 3 : 6) : 1 + round_ / 3;
   const int first_round = round_;
@@ -132,10 +133,15 @@ void Sampler::warm_up() {
            (target_.work(precision_.extent) > 2000 && target_.callers_likelihood() == nullptr));
     } else {
       const bool lengthened = (change < 0.5 || round_ > 1) && adapt_length(draws);
-      settled = round_ >= 2 && change < 0.25 && gain < 1.15 && !lengthened && !shortened;
+      settled =
+          round_ >= 2 && change < 0.25 && (gain < 1.15 || !dense) && !lengthened && !shortened;
     }
   }
-  if (!jumps_suffice()) jump_acceptance_ = adapt_step_size(first_iterations).jump_acceptance();
+  if (!dense) {
+    jump_acceptance_ = iterate(2).jump_acceptance();
+  } else if (!jumps_suffice()) {
+    jump_acceptance_ = adapt_step_size(first_iterations).jump_acceptance();
+  }
   adapting_ = false;
 }
 

@@ -29,9 +29,16 @@ Eigen::ArrayXd heights_of(const Evaluated& points, double temperature) {
 
 }  // namespace
 
+Points positions_of(const std::vector<Summit>& summits) {
+  Points positions(std::ssize(summits), summits.at(0).position.size());
+  for (Eigen::Index i = 0; i < positions.rows(); ++i) positions.row(i) = summits[i].position;
+  return positions;
+}
+
 std::vector<Summit> climb(Target& target, Extent extent, bool single_precision,
-                          const Points& starts, const Eigen::VectorXd& scale, double temperature) {
-  const int d = target.dimension();
+                          const Points& starts, const Eigen::VectorXd& scale, double temperature,
+                          std::optional<CoordinateRange> moving) {
+  const auto [first, d] = moving.value_or(CoordinateRange{0, target.dimension()});
   Population climbers(target, extent, static_cast<int>(starts.rows()));
   climbers.use_single_precision(single_precision);
   if (temperature != 1) climbers.tune({Tuning{.metric = {}, .temperature = temperature}});
@@ -39,19 +46,21 @@ std::vector<Summit> climb(Target& target, Extent extent, bool single_precision,
   Eigen::MatrixXd initial = Eigen::MatrixXd::Zero(climbers.count(), ClimbRows::diagonal + d);
   initial.col(ClimbRows::reach).setConstant(0.25);
   initial.col(ClimbRows::boost).setOnes();
-  initial.rightCols(d).rowwise() = scale.cwiseAbs2().transpose();
+  initial.rightCols(d).rowwise() = scale.segment(first, d).cwiseAbs2().transpose();
   state.upload(0, initial);
-  const Eigen::VectorXd inverse = scale.cwiseInverse();
+  const Eigen::VectorXd inverse = scale.segment(first, d).cwiseInverse();
   const Buffer<double> inverse_scale(target.device(), std::vector(inverse.begin(), inverse.end()));
 
+  const kernels::Ascent ascent{first, d, inverse_scale.data()};
+
   climbers.place(starts);
-  climbers.queue(kernels::Climb{state.view(), inverse_scale.data(), true});
+  climbers.queue(kernels::Climb{state.view(), ascent, true});
   Evaluated reached = climbers.current();
   const int most_steps = std::min(200 + 20 * d, 2000);
   for (int steps = 0; steps < most_steps; steps += steps_between_checks) {
     for (int step = 0; step < steps_between_checks; ++step) {
       climbers.queue_evaluation();
-      climbers.queue(kernels::Climb{state.view(), inverse_scale.data(), false});
+      climbers.queue(kernels::Climb{state.view(), ascent, false});
     }
     climbers.run();
     const Eigen::ArrayXd before = heights_of(reached, temperature);
@@ -63,7 +72,8 @@ std::vector<Summit> climb(Target& target, Extent extent, bool single_precision,
 
   const Points positions = reached.positions();
   const Eigen::ArrayXd heights = heights_of(reached, temperature);
-  const Eigen::MatrixXd scales = state.download(ClimbRows::diagonal, d).cwiseSqrt();
+  Eigen::MatrixXd scales = scale.transpose().replicate(climbers.count(), 1);
+  scales.middleCols(first, d) = state.download(ClimbRows::diagonal, d).cwiseSqrt();
   const Eigen::MatrixXd gains = state.download(ClimbRows::gain, 1);
   std::vector<Summit> summits;
   for (Eigen::Index i = 0; i < starts.rows(); ++i) {

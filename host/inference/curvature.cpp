@@ -46,8 +46,8 @@ Secants probe(Population& probes, const Ellipsoid& shape, double height) {
 
 }  // namespace
 
-Ellipsoid measure_peak(Population& probes, const Summit& summit) {
-  Ellipsoid shape = Ellipsoid::along_axes(summit.position, summit.scale);
+Ellipsoid measure_peak(Population& probes, const Summit& summit, int hubs) {
+  Ellipsoid shape = Ellipsoid::along_axes(summit.position, summit.scale, hubs);
   for (int attempt = 0; shape.is_dense() && attempt < 30; ++attempt) {
     const Secants secants = probe(probes, shape, summit.log_density);
     if (secants.drop.maxCoeff() > largest_drop) {

@@ -7,7 +7,7 @@ namespace kilochain {
 
 /// The normal distribution whose gradient matches the density's one standard deviation out along
 /// each axis. Unlike the Hessian at the summit, that makes sense at a kink, a wall or a plateau.
-/// `probes` needs 2 d chains. In high dimension this is the optimiser's own guess.
-Ellipsoid measure_peak(Population& probes, const Summit& summit);
+/// `probes` needs 2 d chains. Unless all coordinates are hubs, this is the optimiser's own guess.
+Ellipsoid measure_peak(Population& probes, const Summit& summit, int hubs);
 
 }  // namespace kilochain

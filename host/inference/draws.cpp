@@ -1,31 +1,54 @@
 #include "host/inference/draws.hpp"
 
+#include <span>
+
 namespace kilochain {
 namespace {
 
+/// Each part is released once it has been copied.
 template <class Matrix>
-void append_rows(Matrix& to, const Matrix& more) {
-  Matrix joined(to.rows() + more.rows(), more.cols());
-  if (to.rows() > 0) joined.topRows(to.rows()) = to;
-  joined.bottomRows(more.rows()) = more;
-  to = std::move(joined);
+void join_rows(std::vector<Draws>& parts, Matrix Draws::* member) {
+  Eigen::Index rows = 0;
+  for (const Draws& part : parts) rows += (part.*member).rows();
+  Matrix joined(rows, (parts.back().*member).cols());
+  rows = 0;
+  for (Draws& part : parts) {
+    const Matrix own = std::move(part.*member);
+    joined.middleRows(rows, own.rows()) = own;
+    rows += own.rows();
+  }
+  parts.front().*member = std::move(joined);
 }
 
 }  // namespace
 
-void Draws::append(Draws more) {
-  if (trajectories == 0) {
-    *this = std::move(more);
-    return;
+void Draws::append(std::vector<Draws> more) {
+  if (more.empty()) return;
+  if (trajectories > 0) more.insert(more.begin(), std::move(*this));
+  if (more.size() > 1) {
+    join_rows(more, &Draws::positions);
+    join_rows(more, &Draws::labellings);
+    join_rows(more, &Draws::divergent);
+    join_rows(more, &Draws::proposed_log_weights);
+    join_rows(more, &Draws::log_weights);
   }
-  append_rows(positions, more.positions);
-  append_rows(labellings, more.labellings);
-  append_rows(divergent, more.divergent);
-  append_rows(proposed_log_weights, more.proposed_log_weights);
-  append_rows(log_weights, more.log_weights);
-  trajectories += more.trajectories;
-  jumps += more.jumps;
-  tallies += more.tallies;
+  *this = std::move(more.front());
+  for (const Draws& part : std::span(more).subspan(1)) {
+    trajectories += part.trajectories;
+    jumps += part.jumps;
+    tallies += part.tallies;
+  }
+}
+
+void Draws::append(Draws more) {
+  std::vector<Draws> one;
+  one.push_back(std::move(more));
+  append(std::move(one));
+}
+
+Draws Draws::without_positions() const {
+  return {chains,      nudged,       {},    labellings, divergent, proposed_log_weights,
+          log_weights, trajectories, jumps, tallies};
 }
 
 Points Draws::thinned(Eigen::Index most) const {

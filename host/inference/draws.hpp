@@ -1,6 +1,8 @@
 // What a stretch of sampling leaves behind.
 #pragma once
 
+#include <vector>
+
 #include "host/inference/model.hpp"
 #include "kernels/chains.hpp"
 
@@ -35,7 +37,10 @@ struct Draws {
   /// More than this share of divergent trajectories casts doubt on the draws. Where jumps or nudges
   /// do the exploring, a trajectory that meets a spike under a broad mode's metric does no harm.
   double most_divergences() const { return nudged ? 0.1 : jump_acceptance() > 0.6 ? 0.05 : 0.005; }
+  void append(std::vector<Draws> more);
   void append(Draws more);
+  /// A copy that leaves out the positions.
+  Draws without_positions() const;
   /// At most about twice `most` of the positions, taken evenly from every chain.
   Points thinned(Eigen::Index most) const;
 };

@@ -5,9 +5,10 @@
 #include <numeric>
 
 #include "host/backend/side_by_side.hpp"
+#include "host/inference/anchoring.hpp"
+#include "host/inference/bulk.hpp"
 #include "host/inference/local_bests.hpp"
-#include "host/inference/plains.hpp"
-#include "host/inference/search_bases.hpp"
+#include "host/inference/period_search.hpp"
 
 namespace kilochain {
 namespace {
@@ -32,8 +33,6 @@ constexpr double rare_basin = 0.02;
 /// These find a basin with a thousandth of the prior 98 times in 100.
 constexpr int scanned_draws = 4096;
 constexpr int most_scanned_dimension = 30;
-constexpr double annealing_growth = 0.08;
-constexpr int settling_steps = 40;
 
 class Explorer {
  public:
@@ -41,26 +40,23 @@ class Explorer {
       : target_(target),
         model_(target.model()),
         random_(target.options().seed + effort - 1, Stream::search),
-        width_(target.dimension() <= largest_dense_dimension
-                   ? effort * target.device().geometry().search_width
-                   : 1) {}
+        width_(target.is_dense() ? effort * target.device().geometry().search_width : 1) {}
 
   /// Nothing if the search rows have shown themselves unfit to search on.
   std::optional<Exploration> run() {
-    draw_particles();
-    if (target_.has_groups() && target_.dimension() > largest_dense_dimension &&
-        !model_.has_periods()) {
-      if (auto found = anneal_to_bulk()) return found;
+    if (target_.has_groups() && !target_.is_dense() && !model_.has_periods()) {
+      if (auto found = anneal_to_bulk(target_, random_)) return found;
     }
+    draw_particles();
     if (!model_.anchored_ranges().empty()) {
       const std::vector<Summit> summits = climb_from(fresh_starts(32));
-      if (!summits.empty()) anchor_coordinates(summits.front());
+      if (!summits.empty()) anchor_coordinates(target_, summits.front());
       draw_particles();
     }
     Islands islands;
     PeakList list = first_pass(islands);
     list.add(climb_from(spread_sample(islands.particles.positions(), 32 * width_)));
-    if (model_.has_periods()) search_periods(list);
+    if (model_.has_periods()) plains_ = search_periods(target_, list, single_, random_);
     for (int batch = 0; !sample_misleads(list) && needs_more_starts(list, batch); ++batch) {
       const int doublings = std::clamp(batch - sure_batches / 2, 0, width_ > 1 ? 1 : 4);
       list.add(climb_from(fresh_starts((128 * width_) << doublings)));
@@ -105,36 +101,6 @@ class Explorer {
     }
   }
 
-  /// With hundreds of latent values the highest point is of no use: there they fit the noise, and a
-  /// scale has shrunk to nothing. The chains start from annealed particles, where the mass is.
-  std::optional<Exploration> anneal_to_bulk() {
-    const auto bulk_of = [](const Islands& islands) {
-      Index best = 0;
-      const double height = islands.particles.log_density().maxCoeff(&best);
-      return Summit{islands.particles.positions().row(best), islands.scale, height};
-    };
-    TemperingPlan plan{Extent::all_rows, false, 1, 1, annealing_growth};
-    Islands islands = temper(target_, particles_.topRows(kernels::block_chains), plan, random_);
-    if (!std::isfinite(islands.log_evidence(0))) return std::nullopt;
-    plan.settling_steps = settling_steps;
-    Points points = islands.particles.positions();
-    if (const auto ranges = model_.anchored_ranges(); !ranges.empty()) {
-      anchor_coordinates(bulk_of(islands));
-      // Anchoring leaves each group's coordinate close to a standard normal.
-      for (const auto [first, size] : ranges) {
-        for (double& u : points.middleCols(first, size).reshaped())
-          u = size > 1 ? random_.normal() : 0;
-      }
-    }
-    islands = temper(target_, points, plan, random_);
-    islands.log_evidence.setConstant(-std::numeric_limits<double>::infinity());
-    if (!std::isfinite(bulk_of(islands).log_density)) return std::nullopt;
-    PeakList list(target_);
-    list.insert(bulk_of(islands));
-    const PrecisionCheck check(target_, Extent::all_rows, islands.particles.positions());
-    return Exploration{list.peaks(), list.labellings(), std::move(islands), check.cheapest(), ""};
-  }
-
   void draw_particles() {
     const int size = whole_blocks(std::min(6 * target_.dimension(), 128)) * width_;
     particles_ =
@@ -144,24 +110,7 @@ class Explorer {
 
   std::vector<Summit> climb_from(const Points& starts) {
     starts_ += static_cast<double>(starts.rows());
-    std::vector<Summit> summits =
-        climb(target_, Extent::search_rows, single_, starts, target_.prior_scale());
-    if (model_.has_periods()) bases_.offer(summits);
-    return summits;
-  }
-
-  /// Tries other periods for one orbit at a time, from the best summits, until none is left that
-  /// could lead anywhere.
-  void search_periods(PeakList& list) {
-    while (const auto base = bases_.next())
-      list.add(climb_from(model_.starts_beside(*base, 32, random_)));
-    if (list.peaks().empty() || target_.dimension() > largest_dense_dimension) return;
-    plains_ = find_plains(target_, list, single_, random_);
-    if (plains_.empty()) return;
-    // Chains stick on any high bump of a plain that the proposal does not know.
-    const std::vector<Summit> bumps =
-        climb_from(model_.starts_beside(list.model_centre(list.peaks().front()), 256, random_));
-    for (int pass = 0; pass < 4; ++pass) list.add(bumps);
+    return climb(target_, Extent::search_rows, single_, starts, target_.prior_scale());
   }
 
   static Points spread_sample(const Points& points, Index count) {
@@ -209,7 +158,7 @@ class Explorer {
       tries_ = std::min(4 * tries_, std::max(4, (1 << 18) / (width_ * 64 * target_.dimension())));
       return batch < 5;
     }
-    if (target_.dimension() > largest_dense_dimension || model_.has_periods()) return false;
+    if (!target_.is_dense() || model_.has_periods()) return false;
     if (list.stalled()) return batch < 2;
     const double work = static_cast<double>(target_.evaluations() - first_evaluation_) *
                         (target_.work(Extent::search_rows) + work_of_a_step) / width_;
@@ -233,8 +182,7 @@ class Explorer {
              "ones that matter.";
     }
     if (list.peaks().size() > 1 && !list.labellings().folds() && !model_.has_periods() &&
-        target_.dimension() <= largest_dense_dimension &&
-        list.leading_visits() < convincing_visits) {
+        target_.is_dense() && list.leading_visits() < convincing_visits) {
       return "The posterior is so rugged that the search seldom reached its best peak twice, and "
              "may have missed a better one; narrow the priors.";
     }
@@ -249,28 +197,6 @@ class Explorer {
         model_.collapses(spread_sample(islands.particles.positions(), looked_at));
     std::erase(causes, "");
     return 2 * std::ssize(causes) > looked_at ? causes.front() : "";
-  }
-
-  /// Finds the likelihood's slope and curvature along the anchored coordinates at a point.
-  void anchor_coordinates(const Summit& best) {
-    const std::vector<CoordinateRange> ranges = model_.anchored_ranges();
-    const VectorXd step = 1e-3 * best.scale.cwiseMin(1);
-    Points probes = best.position.transpose().replicate(std::ssize(ranges) + 1, 1);
-    for (Index i = 0; i < std::ssize(ranges); ++i) {
-      probes.row(i + 1).segment(ranges[i].first, ranges[i].size) +=
-          step.segment(ranges[i].first, ranges[i].size);
-    }
-    const Points slopes = Population(target_, Extent::all_rows, static_cast<int>(probes.rows()))
-                              .evaluate(probes)
-                              .likelihood_gradients();
-    VectorXd curvature = VectorXd::Zero(target_.dimension());
-    for (Index i = 0; i < std::ssize(ranges); ++i) {
-      const auto range = Eigen::seqN(ranges[i].first, ranges[i].size);
-      curvature(range) =
-          (slopes(0, range) - slopes(i + 1, range)).transpose().cwiseQuotient(step(range));
-    }
-    model_.anchor(best.position, slopes.row(0), curvature);
-    target_.reload_constants();
   }
 
   Points draws_near(const PeakList& list) {
@@ -294,7 +220,6 @@ class Explorer {
   std::int64_t first_evaluation_ = target_.evaluations();
   bool single_ = false;
   Points particles_;
-  SearchBases bases_;
   std::vector<StudentComponent> plains_;
 };
 
@@ -337,12 +262,12 @@ Proposal fit_proposal(Target& target, const Exploration& found) {
   proposal.components.insert(proposal.components.end(), found.plains.begin(), found.plains.end());
   const auto [strays, log_mass] = stray_particles(found);
   if (!target.has(Extent::search_rows) && strays.rows() >= 8 && log_mass > heaviest - 6 &&
-      target.dimension() <= largest_dense_dimension) {
+      target.is_dense()) {
     const VectorXd centre = strays.colwise().mean();
     const VectorXd spread =
         (strays.rowwise() - centre.transpose()).colwise().stableNorm() / std::sqrt(strays.rows());
     proposal.components.push_back(
-        {Ellipsoid::along_axes(centre, spread + found.peaks.front().shape.scale()),
+        {Ellipsoid::along_axes(centre, spread + found.peaks.front().shape.scale(), target.hubs()),
          std::exp(std::min(log_mass - heaviest, 1.0))});
   }
   double total = 0;

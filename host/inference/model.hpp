@@ -31,6 +31,8 @@ class Model {
   virtual ~Model() = default;
 
   virtual int dimension() const = 0;
+  /// How many coordinates come before the first that belongs to a group or a row.
+  virtual int shared_dimension() const = 0;
   virtual Points prior_draws(int count, RandomEngine& random) = 0;
   /// Prior draws with their locations moved onto data points, and their scales to match the data.
   virtual Points starts_at_data(int count, RandomEngine& random) = 0;
@@ -38,6 +40,8 @@ class Model {
   virtual bool has_periods() const = 0;
   /// The coordinates that belong to each orbit alone.
   virtual std::vector<std::vector<int>> orbit_coordinates() const = 0;
+  /// How often each orbit goes round within the data: a row for each point.
+  virtual Eigen::ArrayXXd orbit_cycles(const Points& points) = 0;
   /// Starts that keep most of a good point, and try other periods for the rest: `each` for each
   /// orbit.
   virtual Points starts_beside(const Eigen::VectorXd& point, int each, RandomEngine& random) = 0;
@@ -50,7 +54,7 @@ class Model {
   /// target.
   virtual std::vector<std::string> collapses(const Points& points) = 0;
 
-  /// The coordinates whose meaning `anchor` has yet to adapt to the data.
+  /// The coordinates whose meaning `anchor` adapts to the data.
   virtual std::vector<CoordinateRange> anchored_ranges() const = 0;
   /// Takes the log likelihood's slope and curvature along each coordinate at a point. This changes
   /// the coordinates, so earlier points lose their meaning.

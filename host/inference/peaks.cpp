@@ -9,9 +9,11 @@
 namespace kilochain {
 namespace {
 
-constexpr int most_measurements = 32;  ///< for one batch of summits
 /// Laplace's approximation can be several units off, so this is well below what would matter.
 constexpr double least_relative_log_mass = -11;
+
+/// An optimiser's guess at a peak's width can be far too small, so none this high is passed over.
+constexpr double sure_drop = 5;
 
 double log_volume(const Ellipsoid& shape) {
   return shape.log_determinant() +
@@ -31,7 +33,7 @@ PeakList::PeakList(Target& target)
 
 void PeakList::probe_on(Extent extent) {
   const int d = target_.dimension();
-  probes_ = std::make_unique<Population>(target_, extent, d <= largest_dense_dimension ? 2 * d : 1);
+  probes_ = std::make_unique<Population>(target_, extent, target_.is_dense() ? 2 * d : 1);
 }
 
 double PeakList::negligible_log_mass() const {
@@ -40,12 +42,10 @@ double PeakList::negligible_log_mass() const {
          search_noise_;
 }
 
-void PeakList::add(const std::vector<Summit>& summits) {
+void PeakList::add(const std::vector<Summit>& summits, int most_measurements) {
   const int d = target_.dimension();
-  Points positions(std::ssize(summits), d);
-  for (Eigen::Index i = 0; i < positions.rows(); ++i) positions.row(i) = summits[i].position;
   if (summits.empty()) return;
-  const std::vector<std::string> collapses = target_.model().collapses(positions);
+  const std::vector<std::string> collapses = target_.model().collapses(positions_of(summits));
   int measurements = 0;
   for (std::size_t i = 0; i < summits.size(); ++i) {
     const Summit& summit = summits[i];
@@ -60,7 +60,8 @@ void PeakList::add(const std::vector<Summit>& summits) {
     } else if (!summit.settled && !peaks_.empty() &&
                summit.log_density < peaks_.front().log_density - 5) {
       continue;
-    } else if (summit.rough_log_mass() + 3 * d + 5 > negligible_log_mass() &&
+    } else if ((summit.log_density > highest_ - sure_drop ||
+                summit.rough_log_mass() + 3 * d + 5 > negligible_log_mass()) &&
                ++measurements <= most_measurements) {
       insert(summit);
     }
@@ -69,7 +70,7 @@ void PeakList::add(const std::vector<Summit>& summits) {
 }
 
 void PeakList::insert(const Summit& summit) {
-  const Ellipsoid shape = measure_peak(*probes_, summit);
+  const Ellipsoid shape = measure_peak(*probes_, summit, target_.hubs());
   if (peaks_.empty()) labellings_ = Labellings(target_.model(), shape.centre, shape.scale());
   peaks_.push_back(fold(shape, summit.log_density));
 }

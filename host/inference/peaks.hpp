@@ -20,8 +20,9 @@ class PeakList {
  public:
   explicit PeakList(Target& target);
 
-  /// Summits on the search rows. Collapsed ones are left out.
-  void add(const std::vector<Summit>& summits);
+  /// Summits on the search rows. Collapsed ones are left out, and so are new peaks beyond the
+  /// first `most_measurements`.
+  void add(const std::vector<Summit>& summits, int most_measurements = 32);
   /// Climbs on from each peak on the whole table, where the search ran on a stand-in.
   void move_to_all_rows(bool single_precision);
 

@@ -45,16 +45,6 @@ std::vector<Index> resampled(const Trials& trials, Index count, RandomEngine& ra
   return chosen;
 }
 
-Ellipsoid shape_of(const Points& points) {
-  const Eigen::VectorXd centre = points.colwise().mean();
-  const auto count = static_cast<double>(points.rows());
-  const Eigen::VectorXd spread =
-      (points.rowwise() - centre.transpose()).colwise().norm() / std::sqrt(count);
-  Proposal whole{{{Ellipsoid::along_axes(centre, spread.cwiseMax(1e-100))}}, 100};
-  whole.refit(points, 2);
-  return whole.components[0].shape;
-}
-
 }  // namespace
 
 std::vector<StudentComponent> find_plains(Target& target, const PeakList& list,

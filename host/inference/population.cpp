@@ -109,7 +109,7 @@ kernels::StudentMixture Population::MixtureTables::upload(Device& device, const 
   labellings.assign(device, mixture.labelling_table());
   return {.table = table.data(),
           .labelling_table = labellings.data(),
-          .layout = {static_cast<int>(first.shape.centre.size()), first.shape.is_dense()},
+          .layout = mixture.layout(),
           .count = static_cast<int>(mixture.components.size()),
           .labellings = std::max(1, static_cast<int>(first.labellings.size())),
           .dof = mixture.dof};

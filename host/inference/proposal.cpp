@@ -2,12 +2,11 @@
 
 #include <tbb/parallel_for.h>
 
+#include <Eigen/Cholesky>
 #include <algorithm>
 #include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numbers>
-
-#include "kernels/student_mixture.hpp"
 
 namespace kilochain {
 namespace {
@@ -21,16 +20,21 @@ constexpr double least_weight = 1e-5;
 /// Successive draws of a chain are not independent; this is roughly how many make one that is.
 constexpr double draws_per_independent = 2;
 
-/// James-Stein: the share of a change to keep, when its squared size has this much noise in it.
-double trusted_share(double squared_change, double noise) {
-  return squared_change > noise ? 1 - noise / squared_change : 0;
+/// Noise in thousands of spokes adds up to no accepted jumps, so it is allowed for generously.
+constexpr double spoke_doubt = 2;
+
+/// James-Stein: keeps a share of a change whose squared size has this much noise in it.
+template <class Vector>
+void keep_trusted(Vector change, double noise) {
+  const double size = change.squaredNorm();
+  change *= size > noise ? 1 - noise / size : 0;
 }
 
 /// Two halves, side by side along the direction in which the component's draws are most skewed.
 std::array<StudentComponent, 2> split(const StudentComponent& component, const Points& draws,
                                       const ArrayXd& share) {
   const Points z = component.shape.whiten(draws);
-  const ArrayXd radius = z.rowwise().squaredNorm();
+  const ArrayXd radius = squared_lengths(z);
   const Eigen::VectorXd direction =
       (z.transpose() *
        (share * (radius - static_cast<double>(z.cols())).min(radius.mean())).matrix())
@@ -97,27 +101,44 @@ void Proposal::update(StudentComponent& component, const Points& draws,
   component.weight =
       std::max(share.mean(), std::min(component.weight, 1 / static_cast<double>(share.size())));
   component.weight = std::max(component.weight, least_weight);
-  if (independent < (shape.is_dense() ? 2 * d + 8 : 16)) return;
+  if (independent < 2 * static_cast<double>(shape.hubs()) + (shape.is_dense() ? 8 : 16)) return;
 
   std::vector<Index> own;
   for (Index i = 0; i < share.size(); ++i) {
     if (share(i) > 0.003) own.push_back(i);
   }
-  Points z = shape.whiten(draws(own, Eigen::all));
-  ArrayXd weights = share(own) * (dof + d) / (dof + z.rowwise().squaredNorm().array());
+  Points z = shape.whiten(std::ssize(own) == draws.rows() ? draws : draws(own, Eigen::all).eval());
+  ArrayXd weights = share(own) * (dof + d) / (dof + squared_lengths(z));
   weights /= weights.sum();
-  const Eigen::RowVectorXd mean = weights.matrix().transpose() * z;
+  Eigen::RowVectorXd mean = weights.matrix().transpose() * z;
   if (!mean.allFinite()) return;
-  z = (z.rowwise() - mean).array().colwise() * weights.sqrt();
-  const MatrixXd unit = shape.is_dense() ? MatrixXd(MatrixXd::Identity(z.cols(), z.cols()))
-                                         : MatrixXd::Ones(z.cols(), 1);
-  const MatrixXd change = (shape.is_dense() ? MatrixXd(z.transpose() * z)
-                                            : MatrixXd(z.colwise().squaredNorm().transpose())) -
-                          unit;
-  const double entries = shape.is_dense() ? d * (d + 1) : 2 * d;
-  shape.centre =
-      shape.colour(mean * trusted_share(mean.squaredNorm(), d / independent)).transpose();
-  shape.stretch(unit + change * trusted_share(change.squaredNorm(), entries / independent));
+  weights = weights.sqrt();
+  for (Index i = 0; i < z.cols(); ++i) z.col(i) = (z.col(i).array() - mean(i)) * weights;
+
+  const auto hubs = z.leftCols(shape.hubs());
+  const auto spokes = z.rightCols(shape.spokes.size());
+  const auto k = static_cast<double>(hubs.cols());
+  const double spoke_noise = spoke_doubt * (d - k) / independent;
+  keep_trusted(mean.head(hubs.cols()), k / independent);
+  keep_trusted(mean.tail(spokes.cols()), spoke_noise);
+  const MatrixXd unit = MatrixXd::Identity(hubs.cols(), hubs.cols());
+  const MatrixXd among_hubs = hubs.transpose() * hubs;
+  MatrixXd change = among_hubs - unit;
+  keep_trusted(change.reshaped(), k * (k + 1) / independent);
+
+  // Each spoke is regressed on the hubs, which are first made uncorrelated.
+  MatrixXd slopes = spokes.transpose() * hubs;
+  Eigen::VectorXd growth = spokes.colwise().squaredNorm();
+  if (!shape.is_dense()) {
+    const Eigen::LLT<MatrixXd> root(among_hubs);
+    root.matrixL().solveInPlace(slopes.transpose());
+    growth = ((growth - squared_lengths(slopes).matrix()).array() / (1 - k / share.sum())).log();
+    keep_trusted(growth.col(0), 2 * spoke_noise);
+    for (auto column : slopes.colwise()) keep_trusted(column, spoke_noise);
+    root.matrixU().solveInPlace(slopes.transpose());
+  }
+  shape.centre = shape.colour(mean).transpose();
+  shape.stretch(unit + change, slopes, growth.array().exp());
 }
 
 double Proposal::refit(const Points& draws, int iterations) {
@@ -150,7 +171,10 @@ void Proposal::refit_dof(const Points& draws) {
     for (Index m = 0; m < terms.cols(); ++m) terms.col(m) = log_terms(components[m], distances[m]);
     return log_sum_exp(terms).mean() - 0.005 * std::log2(candidate);
   };
-  dof = std::ranges::max({4, 8, 16, 40, 100}, {}, score);
+  // In d dimensions it takes many times d degrees of freedom to come near a normal.
+  const auto d = static_cast<int>(draws.cols());
+  dof = d < 16 ? std::ranges::max({4, 8, 16, 40, 100}, {}, score)
+               : std::ranges::max({4, 8, 16, 40, 100, 8 * d, 32 * d}, {}, score);
 }
 
 void Proposal::grow(const Points& draws, int most) {
@@ -183,18 +207,23 @@ void Proposal::grow(const Points& draws, int most) {
   }
 }
 
+Ellipsoid shape_of(const Points& points) {
+  const Eigen::VectorXd centre = points.colwise().mean();
+  const Eigen::VectorXd spread =
+      (points.rowwise() - centre.transpose()).colwise().stableNorm() / std::sqrt(points.rows());
+  Proposal whole{{{Ellipsoid::along_axes(centre, spread, centre.size())}}, 100};
+  if (spread.minCoeff() > 0 && spread.allFinite()) whole.refit(points, 2);
+  return whole.components[0].shape;
+}
+
 Proposal Proposal::covered(const Points& draws, double weight) const {
   const auto d = static_cast<int>(draws.cols());
-  const Eigen::VectorXd centre = draws.colwise().mean();
-  const Eigen::VectorXd spread =
-      (draws.rowwise() - centre.transpose()).colwise().stableNorm() / std::sqrt(draws.rows());
-  if (!(spread.minCoeff() > 0 && spread.allFinite())) return *this;
-  Proposal whole{{{Ellipsoid::along_axes(centre, spread)}}, 100};
-  whole.refit(draws, 2);
+  const Ellipsoid whole = shape_of(draws);
+  if (!std::isfinite(whole.log_determinant())) return *this;
   Proposal result = *this;
   result.dof = std::min(dof, std::max(6, d));
   for (StudentComponent& component : result.components) component.weight *= 1 - weight;
-  result.components.push_back({whole.components[0].shape, weight});
+  result.components.push_back({whole, weight});
   result.components.back().shape.factor *= 1 + 2 / std::sqrt(d);
   return result;
 }
@@ -212,14 +241,18 @@ void Proposal::weigh_labellings(Model& model, const Labellings& labellings) {
   }
 }
 
+kernels::ComponentLayout Proposal::layout() const {
+  const Ellipsoid& first = components.front().shape;
+  return {static_cast<int>(first.centre.size()), static_cast<int>(first.hubs())};
+}
+
 std::vector<double> Proposal::table() const {
   const auto boosted = [](const StudentComponent& c) {
     return c.weight + 0.1 * std::sqrt(c.weight);
   };
   double total = 0;
   for (const StudentComponent& component : components) total += boosted(component);
-  const Ellipsoid& first = components.front().shape;
-  const kernels::ComponentLayout layout{static_cast<int>(first.centre.size()), first.is_dense()};
+  const kernels::ComponentLayout layout = this->layout();
 
   std::vector<double> table(components.size() * layout.size());
   double* entry = table.data();
@@ -231,11 +264,12 @@ std::vector<double> Proposal::table() const {
     entry[kernels::ComponentLayout::log_constant] = std::log(weight) + log_normaliser(component);
     entry[kernels::ComponentLayout::cumulative_weight] = cumulative += weight;
     for (int i = 0; i < layout.dimension; ++i) {
-      for (int j = layout.first_column(i); j <= i; ++j) {
-        entry[layout.factor(i, j)] = shape.factor(i, layout.dense ? j : 0);
-      }
+      for (int j = 0; j < layout.left_of_diagonal(i); ++j)
+        entry[layout.factor(i, j)] = shape.factor(i, j);
+      entry[layout.diagonal(i)] =
+          i < layout.hubs ? shape.factor(i, i) : shape.spokes(i - layout.hubs);
       entry[layout.centre(i)] = shape.centre(i);
-      entry[layout.inverse_diagonal(i)] = 1 / entry[layout.factor(i, i)];
+      entry[layout.inverse_diagonal(i)] = 1 / entry[layout.diagonal(i)];
       entry[layout.inverse_scale(i)] = 1 / scale(i);
     }
     entry += layout.size();

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "host/inference/ellipsoid.hpp"
+#include "kernels/student_mixture.hpp"
 
 namespace kilochain {
 
@@ -36,6 +37,7 @@ class Proposal {
   /// Weighs each component's labellings by the prior at its centre.
   void weigh_labellings(Model& model, const Labellings& labellings);
 
+  kernels::ComponentLayout layout() const;
   /// StudentMixture::table and ::labelling_table. Light components are proposed more often than
   /// their weight, so that an underestimate of it is soon put right.
   std::vector<double> table() const;
@@ -49,6 +51,9 @@ class Proposal {
   Eigen::ArrayXXd log_terms(const Points& points) const;
   void update(StudentComponent& component, const Points& draws, const Eigen::ArrayXd& share) const;
 };
+
+/// The dense ellipsoid of the points' mean and covariance, which outliers pull little.
+Ellipsoid shape_of(const Points& points);
 
 /// log(sum(exp(terms))) along each row.
 Eigen::ArrayXd log_sum_exp(const Eigen::ArrayXXd& terms);

@@ -18,7 +18,7 @@ constexpr int most_steps_with_nudges = 10;
 constexpr int most_steps_with_jumps = 16;
 /// Rows times chains to run between looks at the caller, and doubles to hold on the device.
 constexpr double batch_work = 5e8;
-constexpr double batch_storage = 4e6;
+constexpr double batch_storage = 3e6;
 
 SamplerChoice local_move(const Target& target) {
   if (target.options().sampler != SamplerChoice::automatic) return target.options().sampler;
@@ -44,7 +44,8 @@ Sampler::Sampler(Target& target, const Exploration& found, const Proposal& propo
       labellings_(found.labellings),
       precision_(found.precision),
       tuning_{.metric = proposal, .proposal = proposal, .step_size = first_step_size()} {
-  tuning_.proposal.dof = std::clamp(4 * target.dimension() / 8 * 8, 8, 32);
+  tuning_.proposal.dof = target.is_dense() ? std::clamp(4 * target.dimension() / 8 * 8, 8, 32)
+                                           : 32 * target.dimension();
   // One chain with a short step would keep all the other trees waiting.
   if (move_ == SamplerChoice::nuts) tuning_.short_step_share = 1e-300;
   fitted_ = tuning_.proposal;
@@ -132,6 +133,7 @@ int Sampler::jumps_per_iteration() const {
   // A sampler that is asked for by name does the exploring, and jumps only weigh the modes.
   if (!is_automatic()) return 2;
   // While the step size is being adapted, it is the trajectories that are wanted.
+  if (adapting_ && !target_.is_dense()) return 2;
   if (jumps_suffice()) return adapting_ ? 4 : jump_acceptance_ > 0.8 ? 24 : 12;
   return only_jumps_travel() ? 32 : std::clamp(steps_per_move(), 4, 8);
 }
@@ -144,7 +146,9 @@ double Sampler::evaluations_per_iteration() const {
 }
 
 double Sampler::draws_per_iteration() const {
-  return jumps_suffice() ? 1 + jumps_per_iteration() : adapting_ ? 2 : 1.0 / thinning_;
+  return jumps_suffice()                ? 1 + jumps_per_iteration()
+         : adapting_ || jumps_refresh() ? 2
+                                        : 1.0 / thinning_;
 }
 
 /// Jumps accepted at a rate a everywhere have an autocorrelation time of (2 - a) / a. Chains stick
@@ -186,7 +190,7 @@ Draws Sampler::iterate(int iterations) {
   for (int iteration = 1; iteration <= iterations; ++iteration) {
     steps += queue_move(*chains_);
     chains_->queue(divergences.next(chains_->view().notes.from(kernels::Note::divergent)));
-    if (keep_all || adapting_) chains_->queue(states.next(state));
+    if (draws_per_iteration() >= 2) chains_->queue(states.next(state));
     for (int jump = 0; jump < jumps_per_iteration(); ++jump) {
       chains_->queue_jump(jump > 0, with_gradients);
       chains_->queue(weights.next(weight));
@@ -230,13 +234,7 @@ bool Sampler::extend(Draws& draws, int per_chain) {
     going = target_.report("sampling",
                            static_cast<double>(have + batches.back().per_chain()) / per_chain);
   }
-  // Joined pairwise, so that a long run copies each draw a few times only.
-  for (std::size_t gap = 1; gap < batches.size(); gap *= 2) {
-    for (std::size_t i = 0; i + gap < batches.size(); i += 2 * gap) {
-      batches[i].append(std::exchange(batches[i + gap], {}));
-    }
-  }
-  if (!batches.empty()) draws.append(std::move(batches[0]));
+  draws.append(std::move(batches));
   return going;
 }
 

@@ -54,6 +54,10 @@ class Sampler {
     return is_automatic() && target_.model().has_periods() && jump_acceptance_ > useless_jumps &&
            tuning_.step_size < first_step_size() / 50;
   }
+  /// If so, the jumps after a trajectory are worth a draw of their own.
+  bool jumps_refresh() const {
+    return thinning_ == 1 && nudgers_.empty() && jump_acceptance_ * jumps_per_iteration() > 1.2;
+  }
   bool is_automatic() const { return target_.options().sampler == SamplerChoice::automatic; }
   bool walks() const { return move_ == SamplerChoice::metropolis; }
   int most_steps() const;

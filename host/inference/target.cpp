@@ -1,6 +1,16 @@
 #include "host/inference/target.hpp"
 
+#include "host/inference/ellipsoid.hpp"
+
 namespace kilochain {
+namespace {
+
+int hubs_for(const Model& model) {
+  if (model.dimension() <= largest_dense_dimension) return model.dimension();
+  return model.shared_dimension() <= largest_dense_dimension ? model.shared_dimension() : 0;
+}
+
+}  // namespace
 
 Target::DeviceRows::DeviceRows(Device& device, const PackedRows& rows, const double* constants)
     : values32(device, std::vector<float>(rows.values.begin(), rows.values.end())),
@@ -19,6 +29,7 @@ Target::Target(Device& device, Model& model, const DensityInput& input, const Op
       options_(options),
       callers_likelihood_(callers_likelihood),
       dimension_(model.dimension()),
+      hubs_(hubs_for(model)),
       slots_(input.slots),
       sums_(input.sums),
       total_weight_(input.total_weight),

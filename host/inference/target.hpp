@@ -25,6 +25,9 @@ class Target {
   Model& model() const { return model_; }
   const Options& options() const { return options_; }
   int dimension() const { return dimension_; }
+  /// Of the ellipsoids that describe it: all coordinates, the shared ones, or none.
+  int hubs() const { return hubs_; }
+  bool is_dense() const { return hubs_ == dimension_; }
 
   /// Null unless the caller computes the likelihood.
   const Likelihood* callers_likelihood() const { return callers_likelihood_; }
@@ -98,6 +101,7 @@ class Target {
   const Likelihood* callers_likelihood_;
   Eigen::VectorXd prior_scale_;
   int dimension_;
+  int hubs_;
   int slots_;
   int sums_;
   double total_weight_;

@@ -38,7 +38,7 @@ double next_rise(const ArrayXd& below_best, double room) {
 Proposal metric_from(const ArrayXd& mean_log_gradient, const Eigen::VectorXd& prior_scale) {
   const Eigen::VectorXd scale =
       (-mean_log_gradient - 0.635).exp().min(2 * prior_scale.array()).max(1e-300);
-  return {{{Ellipsoid::along_axes(Eigen::VectorXd::Zero(scale.size()), scale)}}};
+  return {{{Ellipsoid::along_axes(Eigen::VectorXd::Zero(scale.size()), scale, 0)}}};
 }
 
 }  // namespace
@@ -60,7 +60,8 @@ Islands temper(Target& target, const Points& prior_draws, const TemperingPlan& p
                RandomEngine& random) {
   const int count = plan.islands;
   const Eigen::Index size = prior_draws.rows() / count;
-  const Eigen::VectorXd prior_scale = robust_scale(prior_draws);
+  const Eigen::VectorXd prior_scale =
+      plan.settling_steps > 0 ? target.prior_scale() : robust_scale(prior_draws);
   Population particles(target, plan.extent, static_cast<int>(size), count);
   particles.use_single_precision(plan.single_precision);
   const bool walks = !target.has_gradient();

@@ -313,8 +313,7 @@ int segment_rows(const GeneratedCode& code) {
 GeneratedCode emit(const Posterior& posterior, int groupings) {
   Graph& graph = *posterior.log_prior.graph;
   GeneratedCode code;
-  for (const Coordinate& coordinate : posterior.coordinates)
-    code.coordinates.entry(coordinate.leaf);
+  for (const int i : posterior.order) code.coordinates.entry(posterior.coordinates[i].leaf);
 
   // Each step is written before the one that it depends on, which then knows what to provide.
   const Output value{"log_likelihood += {};\n", posterior.log_likelihood};

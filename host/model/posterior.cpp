@@ -4,6 +4,7 @@
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <numeric>
 #include <utility>
 
 #include "host/model/differentiate.hpp"
@@ -60,22 +61,38 @@ Transformed transform(const Distribution& prior, Expr u) {
   }
 }
 
+std::vector<int> shared_unknowns_first(const Specification& model) {
+  std::vector<int> order(model.unknowns.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto is_shared = [&](int i) { return model.unknowns[i].value->domain == whole; };
+  const auto needs_a_group = [&](int i) {
+    return is_shared(i) &&
+           !std::ranges::all_of(leaves_of(model.unknowns[i].prior.expressions(), Op::parameter),
+                                is_shared);
+  };
+  if (std::ranges::none_of(order, needs_a_group)) std::ranges::stable_partition(order, is_shared);
+  return order;
+}
+
 class PosteriorBuilder {
  public:
   PosteriorBuilder(const Specification& model, const std::set<int>& centred,
                    const std::vector<Circle>& circles)
       : model_(model), graph_(*model.graph) {
-    for (int i = 0; i < std::ssize(model.unknowns); ++i) {
+    result_.order = shared_unknowns_first(model);
+    result_.coordinates.resize(model.unknowns.size());
+    for (const int i : result_.order) {
       const Unknown& unknown = model.unknowns[i];
       const auto circle = std::ranges::find_if(
           circles, [i](const Circle& c) { return c.unknown == i || c.radius == i; });
       if (circle != circles.end()) {
         const Expr u = graph_.leaf(Op::coordinate, i, unknown.value->domain);
-        result_.coordinates.push_back({u, u, std::nullopt});
+        result_.coordinates[i] = {u, u, std::nullopt};
         if (circle->radius == i) add_radius(*circle);
         if (!circle->offset) add_direction(*circle, !centred.contains(i));
       } else if (unknown.simplex_size == 0) {
         add_unknown(i, !centred.contains(i));
+        plain_.insert(i);
       } else if (unknown.simplex_first == i) {
         add_simplex(i, unknown.simplex_size);
       }
@@ -120,11 +137,11 @@ class PosteriorBuilder {
     const Family* family = prior.family;
     if (may_anchor && family != nullptr && family->scale >= 0 && prior.effects.empty() &&
         prior.arguments[family->scale]->varies) {
-      add_anchored(prior, u);
+      add_anchored(prior, u, noise_around(index));
       return;
     }
     const Transformed transformed = transform(prior, u);
-    result_.coordinates.push_back({u, transformed.value, std::nullopt});
+    result_.coordinates[index] = {u, transformed.value, std::nullopt};
     prior_terms_.push_back(sum_over(
         u->domain, log_density(prior, transformed.value, true) + transformed.log_jacobian));
   }
@@ -159,20 +176,41 @@ class PosteriorBuilder {
         {circle, 2 * kernels::pi * ((coordinate.value - ends[0]) / width - offset), centre});
   }
 
-  /// With r = precision * scale^2, the value is location + scale * z, where
-  /// z = precision * scale * (estimate - location) / (1 + r) + u / sqrt(1 + r).
-  void add_anchored(Distribution prior, Expr u) {
+  /// The one scale of all the rows that tell of a group's value, if the coordinates so far fix it.
+  Expr noise_around(int unknown) const {
+    const Expr one = graph_.literal(1);
+    if (model_.unknowns[unknown].value->domain == whole) return one;
+    std::optional<Expr> noise;
+    for (const Observation& observation : model_.observations) {
+      const Distribution& seen = observation.distribution;
+      if (std::ranges::count(leaves_of(seen.expressions(), Op::parameter), unknown) == 0) continue;
+      if (noise || seen.family == nullptr || seen.family->scale < 0 || observation.joint ||
+          seen.has(Effect::Kind::measured))
+        return one;
+      noise = seen.arguments[seen.family->scale];
+    }
+    const auto is_plain = [&](int i) { return plain_.contains(i); };
+    return noise && (*noise)->domain == whole && (*noise)->varies &&
+                   std::ranges::all_of(leaves_of({*noise}, Op::parameter), is_plain)
+               ? result_.in_coordinates(*noise)
+               : one;
+  }
+
+  /// With p = precision / noise^2 and r = p * scale^2, the value is location + scale * z, where
+  /// z = p * scale * (estimate - location) / (1 + r) + u / sqrt(1 + r).
+  void add_anchored(Distribution prior, Expr u, Expr noise) {
     const Family& family = *prior.family;
     const Expr location = std::exchange(prior.arguments[family.location], u.constant(0));
     const Expr scale = std::exchange(prior.arguments[family.scale], u.constant(1));
-    const Anchor anchor{graph_.fresh(Op::setting, u->domain), graph_.fresh(Op::setting, u->domain),
-                        scale};
-    const Expr strength = anchor.precision * scale;
+    Anchor anchor{graph_.fresh(Op::setting, u->domain), graph_.fresh(Op::setting, u->domain), scale,
+                  noise};
+    const Expr strength = anchor.precision * (scale / square(noise));
     const Expr shrink = 1 / sqrt(1 + strength * scale);
     const Expr z = (strength * (anchor.estimate - location) * shrink + u) * shrink;
     const Expr value = location + scale * z;
+    anchor.stretch = scale * shrink;
     if (family.of_logarithm) prior.family = find_family("normal");
-    result_.coordinates.push_back({u, family.of_logarithm ? exp(value) : value, anchor});
+    result_.coordinates[u->index] = {u, family.of_logarithm ? exp(value) : value, anchor};
     prior_terms_.push_back(sum_over(u->domain, log_density(prior, z, true) + log(shrink) +
                                                    argument_bounds(Range::positive, scale, {})));
   }
@@ -190,7 +228,7 @@ class PosteriorBuilder {
     const Expr log_total = size == 1 ? u[0] : ln2 * graph_.make(Op::mixture, bits);
     for (int k = 0; k < size; ++k) {
       const Expr alpha = concentrations[k];
-      result_.coordinates.push_back({u[k], exp(u[k] - log_total), std::nullopt});
+      result_.coordinates[first + k] = {u[k], exp(u[k] - log_total), std::nullopt};
       prior_terms_.push_back(alpha * (u[k] - log_total) - lgamma(alpha) +
                              argument_bounds(Range::positive, alpha, {}));
     }
@@ -227,6 +265,7 @@ class PosteriorBuilder {
   const Specification& model_;
   Graph& graph_;
   Posterior result_;
+  std::set<int> plain_;  ///< the unknowns so far that are neither weights nor on a circle
   std::vector<Expr> prior_terms_;
   std::vector<Expr> likelihood_terms_;
 };

@@ -16,13 +16,14 @@ namespace kilochain::model {
 inline constexpr double simplex_offset_sd = 0.5;
 
 /// For a parameter whose prior's scale is itself unknown: the likelihood taken as
-/// exp(-precision (value - estimate)^2 / 2). The coordinate is the parameter standardised by that
-/// and its prior together, so it is non-centred where data are weak and centred where they are
-/// strong.
+/// exp(-precision (value - estimate)^2 / (2 noise^2)). The coordinate is the parameter standardised
+/// by that and its prior together, so it is non-centred where data are weak and centred where they
+/// are strong. Under a normal prior and likelihood it is then a standard normal, whatever the rest.
 struct Anchor {
   Expr precision;
   Expr estimate;
-  Expr prior_scale;
+  Expr stretch;  ///< the value's derivative by the coordinate
+  Expr noise;    ///< the rows' common scale, if that is a parameter; otherwise 1
 };
 
 struct Coordinate {
@@ -41,6 +42,8 @@ struct Direction {
 
 struct Posterior {
   std::vector<Coordinate> coordinates;  ///< one for each unknown
+  /// Of the unknowns in a position: the shared ones first, unless one depends on a group's.
+  std::vector<int> order;
   std::vector<Direction> directions;
   Expr log_prior;       ///< with the transforms' Jacobians
   Expr log_likelihood;  ///< a leaf, if the caller supplies it

@@ -1,6 +1,7 @@
 #include "host/model/table_model.hpp"
 
 #include <fmt/format.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
@@ -99,8 +100,16 @@ std::vector<Exchange> TableModel::all_exchanges() const {
 }
 
 CoordinateRange TableModel::range_of(int unknown) const {
-  return {code_.coordinates.offset(unknown, selection()),
-          selection().size(model_.unknowns[unknown].value->domain)};
+  const Expr leaf = posterior_.coordinates[unknown].leaf;
+  return {code_.coordinates.offset(code_.coordinates.known_entry(leaf), selection()),
+          selection().size(leaf->domain)};
+}
+
+int TableModel::shared_dimension() const {
+  const std::vector<Expr>& leaves = code_.coordinates.nodes();
+  return static_cast<int>(
+      std::ranges::find_if(leaves, [](Expr leaf) { return leaf->domain != whole; }) -
+      leaves.begin());
 }
 
 Interpreter TableModel::at(const Points& points, int refinement) {
@@ -112,18 +121,27 @@ Interpreter TableModel::at(const Points& points, int refinement) {
   return interpreter;
 }
 
+/// In batches, so that the interpreter's intermediate values take little memory.
 ParameterValues TableModel::parameters_at(const Points& points) {
-  Interpreter interpreter = at(points);
+  const Index batch = std::max<Index>(64, (1 << 17) / dimension() / 16 * 16);
   ParameterValues values;
   for (const Coordinate& coordinate : posterior_.coordinates)
-    values.push_back(interpreter(coordinate.value));
+    values.emplace_back(points.rows(), selection().size(coordinate.leaf->domain));
+  const auto fill = [&](Index part) {
+    const Index size = std::min(batch, points.rows() - part * batch);
+    Interpreter interpreter = at(Points(points.middleRows(part * batch, size)));
+    for (std::size_t i = 0; i < values.size(); ++i)
+      values[i].middleRows(part * batch, size) = interpreter(posterior_.coordinates[i].value);
+  };
+  fill(0);  // which leaves the others no constant to compute
+  tbb::parallel_for(Index{1}, std::max<Index>(1, (points.rows() + batch - 1) / batch), fill);
   return values;
 }
 
 Points TableModel::coordinates_of(const ParameterValues& values) {
   Points points(values[0].rows(), dimension());
   Interpreter known = constants_.for_draws();
-  for (int i = 0; i < std::ssize(values); ++i) {
+  for (const int i : posterior_.order) {
     const Unknown& unknown = model_.unknowns[i];
     const Coordinate& coordinate = posterior_.coordinates[i];
     if (const auto square = coordinate.squared_radius) {
@@ -213,6 +231,17 @@ std::vector<std::vector<int>> TableModel::orbit_coordinates() const {
   return all;
 }
 
+Eigen::ArrayXXd TableModel::orbit_cycles(const Points& points) {
+  Interpreter drawn = at(parameters_at(points));
+  Eigen::ArrayXXd cycles(points.rows(), std::ssize(orbits_));
+  for (Index i = 0; i < cycles.cols(); ++i) {
+    const Values turns = drawn(orbits_[i].time / orbits_[i].period);
+    cycles.col(i) = (turns.rowwise().maxCoeff() - turns.rowwise().minCoeff())
+                        .replicate(points.rows() / turns.rows(), 1);
+  }
+  return cycles;
+}
+
 Points TableModel::starts_beside(const Eigen::VectorXd& point, int each, RandomEngine& random) {
   const ParameterValues base = parameters_at(point.transpose());
 
@@ -278,15 +307,14 @@ std::vector<std::string> TableModel::collapses(const Points& points) {
 std::vector<CoordinateRange> TableModel::anchored_ranges() const {
   std::vector<CoordinateRange> ranges;
   for (int i = 0; i < std::ssize(posterior_.coordinates); ++i) {
-    if (!anchored_ && posterior_.coordinates[i].anchor) ranges.push_back(range_of(i));
+    if (posterior_.coordinates[i].anchor) ranges.push_back(range_of(i));
   }
   for (const Direction& direction : posterior_.directions) {
-    if (!anchored_ && direction.centre) ranges.push_back(range_of(direction.circle.unknown));
+    if (direction.centre) ranges.push_back(range_of(direction.circle.unknown));
   }
   return ranges;
 }
 
-/// Before this, a value is location + scale * u, so derivatives by u are in units of the scale.
 void TableModel::anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slope,
                         const Eigen::VectorXd& curvature) {
   Interpreter here = at(Points(point.transpose()));
@@ -297,10 +325,10 @@ void TableModel::anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slo
     const auto [first, size] = range_of(i);
     const bool of_logarithm = model_.unknowns[i].prior.family->of_logarithm;
     const Values value = here(of_logarithm ? log(coordinate.value) : coordinate.value);
-    const Values scale = here(coordinate.anchor->prior_scale, 1, size);
+    const Values scale = here(coordinate.anchor->stretch, 1, size);
     const Values bend = curvature.segment(first, size).transpose();
     const Values estimate = value + scale * slope.segment(first, size).transpose().array() / bend;
-    const Values precision = bend / scale.square();
+    const Values precision = bend * (here(coordinate.anchor->noise, 1, size) / scale).square();
     const auto usable = bend > 1e-6 && estimate.isFinite() && precision.isFinite();
     settings.emplace_back(coordinate.anchor->precision, usable.select(precision, 0));
     settings.emplace_back(coordinate.anchor->estimate, usable.select(estimate, 0));
@@ -308,9 +336,9 @@ void TableModel::anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slo
   for (const Direction& direction : posterior_.directions) {
     const auto [first, size] = range_of(direction.circle.unknown);
     if (direction.centre)
-      settings.emplace_back(*direction.centre, point.segment(first, size).transpose());
+      settings.emplace_back(*direction.centre, here(*direction.centre) +
+                                                   point.segment(first, size).transpose().array());
   }
-  anchored_ = true;
   constants_.forget();
   for (auto& [leaf, values] : settings) constants_.set(leaf, std::move(values));
 }

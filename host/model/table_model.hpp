@@ -27,10 +27,12 @@ class TableModel final : public Model {
   ~TableModel() override = default;
 
   int dimension() const override { return code_.coordinates.size(selection()); }
+  int shared_dimension() const override;
   Points prior_draws(int count, RandomEngine& random) override;
   Points starts_at_data(int count, RandomEngine& random) override;
   bool has_periods() const override { return !orbits_.empty(); }
   std::vector<std::vector<int>> orbit_coordinates() const override;
+  Eigen::ArrayXXd orbit_cycles(const Points& points) override;
   Points starts_beside(const Eigen::VectorXd& point, int each, RandomEngine& random) override;
   Eigen::VectorXd log_prior(const Points& points) override;
   std::vector<ExchangeableSet> exchangeable_sets() override;
@@ -81,7 +83,6 @@ class TableModel final : public Model {
   std::vector<Exchange> exchanges_;
   std::vector<Orbit> orbits_;
   std::vector<Exchange> orbit_exchanges_;
-  bool anchored_ = false;
   double translation_seconds_ = 0;
 };
 

@@ -82,6 +82,7 @@ LogDensities Ratio::at(std::span<const double> points) const {
 RatioCode Ratio::code() const {
   model::Posterior density;
   density.coordinates = {{x_, x_, std::nullopt}};
+  density.order = {0};
   density.log_prior =
       where(less(log_of_zero, log_target_), log_target_ - log_proposal_, log_target_);
   density.log_likelihood = density.rounding_correction = x_.constant(0);

@@ -102,7 +102,7 @@ void check_conjugate_normal(Backend backend, int dimension) {
 
 TEST_P(EveryBackend, FitsAConjugateNormal) { check_conjugate_normal(GetParam(), 2); }
 
-// The last is past the dimension at which metrics turn diagonal.
+// The last is past the dimension at which metrics stop being dense.
 TEST_P(RealBackend, FitsConjugateNormalsOfManyDimensions) {
   for (const int dimension : {10, 30, 120}) check_conjugate_normal(GetParam(), dimension);
 }
@@ -141,6 +141,36 @@ observe x ~ normal(theta[g], 10))");
       {-25, 25}, {-20, 4});
   expect_posterior(result, "mu", mu);
   expect_posterior(result, "depth", depth);
+}
+
+// With the levels integrated out, a pair's sum and difference are independent normals.
+TEST_P(RealBackend, FitsTheScalesOfHundredsOfGroups) {
+  constexpr int groups = 300;
+  Numbers x = draw_clusters({{3 * groups, 0, 1}});
+  for (int g = 0; g < groups; ++g) {
+    for (const int row : {g, g + groups}) x[row] = 2 * x[2 * groups + g] + 0.5 * x[row];
+  }
+  x.resize(2UL * groups);
+  const Result result = sound_fit(GetParam(), grouped(x, groups), R"(spread ~ half_normal(5)
+level[g] ~ normal(0, spread)
+noise ~ half_normal(5)
+observe x ~ normal(level, noise))");
+  double sums = 0;
+  double differences = 0;
+  for (int g = 0; g < groups; ++g) {
+    sums += std::pow(x[g] + x[g + groups], 2) / 2 / groups;
+    differences += std::pow(x[g] - x[g + groups], 2) / 2 / groups;
+  }
+  const auto [spread, noise] = integrate(
+      [&](double tau, double sigma) {
+        return log_normal(tau, 0, 5) + log_normal(sigma, 0, 5) +
+               groups * (log_normal(std::sqrt(sums), 0, std::hypot(tau, tau, sigma)) +
+                         log_normal(std::sqrt(differences), 0, sigma));
+      },
+      {1, 3.5}, {0.3, 0.8});
+  expect_posterior(result, "spread", spread);
+  expect_posterior(result, "noise", noise);
+  EXPECT_LT(result.log_evidence->error, 0.03);
 }
 
 // The needle takes up a millionth of the prior's range, and all but 1e-15 of the posterior.

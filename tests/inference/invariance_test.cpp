@@ -112,6 +112,14 @@ TEST_P(EveryBackend, HmcWithOneMetricIsInvariant) {
                    {.blobs = {{{0, 0, 0}}}, .leapfrog_steps = 3, .step_size = 1.1});
 }
 
+TEST_P(EveryBackend, MovesWithSpokesAreInvariant) {
+  for (const int steps : {0, 3}) {
+    check_invariance(
+        GetParam(), unequal_priors,
+        {.blobs = {{{0, 0, 0}, 1.2, 1, 2}}, .leapfrog_steps = steps, .step_size = 0.9});
+  }
+}
+
 TEST_P(EveryBackend, HmcIsInvariantAtALowerTemperature) {
   check_invariance(
       GetParam(), unequal_priors,

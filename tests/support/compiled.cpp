@@ -44,6 +44,8 @@ Proposal mixture_of(const std::vector<Blob>& blobs) {
       shape.factor(i, i) = blob.scale;
       if (i > 0) shape.factor(i, i - 1) = 0.3 * blob.scale;
     }
+    shape.spokes = shape.factor.diagonal().tail(blob.spokes);
+    shape.factor.conservativeResize(dimension, dimension - blob.spokes);
     mixture.components.push_back({shape, blob.weight});
   }
   return mixture;

@@ -16,6 +16,7 @@ struct Blob {
   Point centre;
   double scale = 1;
   double weight = 1;
+  int spokes = 0;  ///< how many of the last coordinates depend on the others alone
 };
 
 struct Moves {

@@ -1,0 +1,106 @@
+#include "host/inference/bulk.hpp"
+
+#include <cmath>
+#include <limits>
+
+#include "host/inference/anchoring.hpp"
+
+namespace kilochain {
+namespace {
+
+constexpr double annealing_growth = 0.08;
+constexpr int settling_steps = 8;
+constexpr int most_rounds = 12;
+constexpr double settled_drift = 1.5;
+/// A block of particles measures a centre and a log scale with mean squared errors of about 0.04.
+constexpr double standard_mismatch = 0.1;
+
+Summit best_particle(const Islands& islands) {
+  Eigen::Index best = 0;
+  const double height = islands.particles.log_density().maxCoeff(&best);
+  return {islands.particles.positions().row(best), islands.scale, height};
+}
+
+/// Anchored values that look like standard normals are taken for that, which is more exact than
+/// any estimate of thousands of them.
+Summit middle_of(const Islands& islands, const std::vector<CoordinateRange>& anchored) {
+  Summit middle = best_particle(islands);
+  middle.position = islands.particles.positions().colwise().mean();
+  for (const auto [first, size] : anchored) {
+    auto centre = middle.position.segment(first, size);
+    auto scale = middle.scale.segment(first, size);
+    if (centre.array().square().mean() < standard_mismatch &&
+        scale.array().log().square().mean() < standard_mismatch) {
+      centre.setZero();
+      scale.setOnes();
+    }
+  }
+  return middle;
+}
+
+std::vector<Summit> climb_part(Target& target, const Points& starts, CoordinateRange moving) {
+  if (moving.size == 0) return {};
+  return climb(target, Extent::all_rows, false, starts, target.prior_scale(), 1, moving);
+}
+
+/// Anchors the groups at their best values for the shared parameters of the particles. Their
+/// coordinates are then close to standard normals.
+void anchor_particles(Target& target, Points& points, RandomEngine& random) {
+  const std::vector<CoordinateRange> anchored = target.model().anchored_ranges();
+  if (anchored.empty()) return;
+  const int shared = target.model().shared_dimension();
+  const auto summits = climb_part(target, points, {shared, target.dimension() - shared});
+  if (summits.empty()) return;
+  anchor_coordinates(target, summits[summits.size() / 2]);
+  for (const auto [first, size] : anchored) {
+    for (double& u : points.middleCols(first, size).reshaped()) u = size > 1 ? random.normal() : 0;
+  }
+}
+
+/// Puts the shared parameters near their best values for each particle's latent ones, as in
+/// stochastic expectation-maximisation. HMC would crawl there, since they are many sd away.
+void fit_shared(Target& target, Points& points, RandomEngine& random) {
+  const int shared = target.model().shared_dimension();
+  const auto summits = climb_part(target, points, {0, shared});
+  for (Eigen::Index i = 0; i < points.rows() && !summits.empty(); ++i) {
+    const Summit& summit = summits[i % (summits.size() - summits.size() / 4)];
+    points.row(i) = summit.position;
+    for (int k = 0; k < shared; ++k) points(i, k) += summit.scale(k) * random.normal();
+  }
+}
+
+/// Whether the shared parameters have stopped drifting, by the measure of their spread.
+bool has_settled(const Points& before, const Points& after, int shared) {
+  const Eigen::ArrayXd drift = (after - before).leftCols(shared).colwise().mean();
+  return (drift.abs() < settled_drift * robust_scale(after.leftCols(shared)).array()).all();
+}
+
+}  // namespace
+
+std::optional<Exploration> anneal_to_bulk(Target& target, RandomEngine& random) {
+  const Points drawn = target.model().prior_draws(kernels::block_chains, random);
+  target.set_prior_scale(robust_scale(drawn));
+  TemperingPlan plan{Extent::all_rows, false, 1, 1, annealing_growth};
+  Islands islands = temper(target, drawn, plan, random);
+  if (!std::isfinite(islands.log_evidence(0))) return std::nullopt;
+
+  plan.settling_steps = settling_steps;
+  for (int round = 0; round < most_rounds; ++round) {
+    const Points before = islands.particles.positions();
+    Points points = before;
+    anchor_particles(target, points, random);
+    fit_shared(target, points, random);
+    islands = temper(target, points, plan, random);
+    if (!std::isfinite(best_particle(islands).log_density)) return std::nullopt;
+    if (has_settled(before, islands.particles.positions(), target.model().shared_dimension()))
+      break;
+  }
+  islands.log_evidence.setConstant(-std::numeric_limits<double>::infinity());
+
+  PeakList list(target);
+  list.insert(middle_of(islands, target.model().anchored_ranges()));
+  const PrecisionCheck check(target, Extent::all_rows, islands.particles.positions());
+  return Exploration{list.peaks(), list.labellings(), std::move(islands), check.cheapest(), ""};
+}
+
+}  // namespace kilochain
