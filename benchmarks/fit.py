@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks import report
-from benchmarks.mcmc.measurement import Measurement
+from benchmarks.mcmc.log_radius import PARAMETERS, find_mode
+from benchmarks.mcmc.measurement import Measurement, median_run
 from benchmarks.mcmc.peers import GPU_CHAINS, PEERS, Entrant, vectorised_numpyro
-from benchmarks.mcmc.problem import PARAMETERS, find_mode
 from benchmarks.mcmc.worker import Plan
 from benchmarks.process import BenchmarkError
 from benchmarks.program import Program, add_common_options, check_common_options, positive_integer
@@ -19,6 +19,7 @@ from benchmarks.report import figure, progress
 from benchmarks.tables import MODELS, PLANETS, SPEC, Table, read_radii, simulate_radii
 
 MODEL = MODELS / "log_radius.model"
+SOURCE = "mcmc.log_radius"
 FULL_BUDGET = 2  # in time caps, for the repeats of the fastest peer
 
 
@@ -29,9 +30,7 @@ class Result:
 
     @property
     def median(self) -> Measurement:
-        """Of the runs that reached the target, if any did."""
-        runs = [run for run in self.runs if not run.scaled] or self.runs
-        return sorted(runs, key=lambda run: run.rate)[(len(runs) - 1) // 2]
+        return median_run(self.runs)
 
     @property
     def name(self) -> str:
@@ -51,9 +50,11 @@ class Contest:
         mode = find_mode(values)
         if options.merge_ties:
             values, counts = np.unique(values, return_counts=True)
-            np.savez(self._problem, values=values, counts=counts.astype(float), mode=mode)
+            np.savez(
+                self._problem, source=SOURCE, values=values, counts=counts.astype(float), mode=mode
+            )
         else:
-            np.savez(self._problem, values=values, mode=mode)
+            np.savez(self._problem, source=SOURCE, values=values, mode=mode)
         self._rows = values.size
 
     def time_kilochain(self) -> Result:
@@ -108,18 +109,7 @@ class Contest:
         """A fit by kilochain, and the seconds of its whole process."""
         program = Program(self._options.program, self._options.device, cache / "kilochain")
         reply = program.fit(self._csv, MODEL, seed, "--ess", str(self._options.ess))
-        parameters = [reply.content["parameters"][name] for name in PARAMETERS]
-        measurement = Measurement(
-            target_ess=self._options.ess,
-            ess=min(parameter["ess_bulk"] for parameter in parameters),
-            draws=0,
-            warmup_seconds=0,
-            sampling_seconds=reply.content["seconds"]["inference"],
-            means=[parameter["mean"] for parameter in parameters],
-            sds=[parameter["sd"] for parameter in parameters],
-            errors=[parameter["mcse"] for parameter in parameters],
-        )
-        return measurement, reply.seconds
+        return Measurement.of_fit(reply.content, PARAMETERS, self._options.ess), reply.seconds
 
 
 def print_rates(title: str, results: list[Result], fastest: Result) -> None:

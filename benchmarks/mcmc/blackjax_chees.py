@@ -9,8 +9,7 @@ import optax
 from blackjax.adaptation.base import get_filter_adapt_info_fn
 from blackjax.mcmc.dynamic_hmc import halton_sequence
 
-from benchmarks.mcmc.jax_density import log_density
-from benchmarks.mcmc.jax_driver import JaxSampler
+from benchmarks.mcmc.jax_driver import JaxSampler, log_density
 from benchmarks.mcmc.problem import Problem, Sampler, Settings
 
 HALTON_BITS = 20

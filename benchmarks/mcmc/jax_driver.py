@@ -3,15 +3,22 @@
 import math
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.scipy.special import gammaln
 
-from benchmarks.mcmc.problem import Problem, Run, Settings, constrain
+from benchmarks.mcmc.problem import Maths, Problem, Run, Settings
 
 BLOCK = 1024  # draws per call; the count within a call is dynamic, so one compilation serves all
+
+
+def log_density(problem: Problem) -> Callable[[Any], Any]:
+    maths = Maths(jnp.asarray, jnp.exp, jnp.log, gammaln, jax.nn.softplus)
+    return partial(problem.log_density, maths)
 
 
 def require_device() -> None:
@@ -43,7 +50,7 @@ class JaxSampler:
         self._problem = problem
         self._chains = settings.chains
         self._devices = device_count(settings)
-        group = (self._chains // self._devices, problem.mode.size)
+        group = (self._chains // self._devices, problem.centre.size)
 
         def advance(state: Any, count: Any) -> Any:
             def record(index: Any, carry: Any) -> Any:
@@ -78,9 +85,9 @@ class JaxSampler:
 
         by_device = np.concatenate([np.asarray(block) for block in blocks], axis=1)[:, :draws]
         positions = by_device.swapaxes(1, 2).reshape(self._chains, draws, -1).astype(np.float64)
-        return Run(constrain(positions), warmup_seconds, sampling_seconds)
+        return Run(self._problem.constrain(positions), warmup_seconds, sampling_seconds)
 
     def _inputs(self, seed: int) -> tuple[Any, Any]:
         keys = np.asarray(jax.random.split(jax.random.PRNGKey(seed), self._devices))
         starts = self._problem.starts(self._chains, seed).astype(jnp.result_type(float))
-        return keys, starts.reshape(self._devices, -1, self._problem.mode.size)
+        return keys, starts.reshape(self._devices, -1, self._problem.centre.size)

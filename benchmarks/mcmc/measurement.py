@@ -1,7 +1,9 @@
 """One timed run of any sampler, and the figures derived from it."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 MEAN_TOLERANCE_IN_ERRORS = 5.0
 # The peers keep to one labelling and kilochain pools both, whose priors differ a little.
@@ -18,6 +20,15 @@ class Measurement:
     means: list[float]
     sds: list[float]
     errors: list[float]  # Monte Carlo standard errors of the means
+
+    @classmethod
+    def of_fit(cls, fit: Any, names: Sequence[str], target_ess: int) -> "Measurement":
+        """From kilochain's JSON."""
+        means, sds, errors, sizes = (
+            [fit["parameters"][name][key] for name in names]
+            for key in ("mean", "sd", "mcse", "ess_bulk")
+        )
+        return cls(target_ess, min(sizes), 0, 0, fit["seconds"]["inference"], means, sds, errors)
 
     @property
     def scaled(self) -> bool:
@@ -40,3 +51,9 @@ class Measurement:
             + MEAN_TOLERANCE_IN_SDS * other.sds[i]
             for i in range(len(self.means))
         )
+
+
+def median_run(runs: Sequence[Measurement]) -> Measurement:
+    """Of the runs that reached the target, if any did."""
+    counted = [run for run in runs if not run.scaled] or runs
+    return sorted(counted, key=lambda run: run.rate)[(len(counted) - 1) // 2]

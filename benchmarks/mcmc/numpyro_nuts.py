@@ -1,4 +1,4 @@
-"""NumPyro's NUTS with a dense metric.
+"""NumPyro's NUTS with a dense metric unless there are many coordinates.
 
 The kernel is driven directly, because `MCMC.run` traces its loop again on every call.
 """
@@ -9,23 +9,21 @@ import jax
 import jax.numpy as jnp
 from numpyro.infer.hmc import hmc
 
-from benchmarks.mcmc.jax_density import log_density
-from benchmarks.mcmc.jax_driver import JaxSampler, device_count, require_device
+from benchmarks.mcmc.jax_driver import JaxSampler, device_count, log_density, require_device
 from benchmarks.mcmc.problem import Problem, Sampler, Settings
 
 
 def build(problem: Problem, settings: Settings) -> Sampler:
     require_device()
     density = log_density(problem)
-    initialise, transition = hmc(lambda position: -density(position), algo="NUTS")
+    # The first metric goes into the coordinates, since the adapted one is shrunk towards 1.
+    initialise, transition = hmc(lambda scaled: -density(problem.scale * scaled), algo="NUTS")
 
     def warm_up_chain(key: Any, position: Any) -> Any:
         state = initialise(
-            position,
+            position / problem.scale,
             settings.warmup,
-            inverse_mass_matrix=problem.scale**2 * jnp.eye(position.size),
-            dense_mass=True,
-            regularize_mass_matrix=False,  # its floor is wider than a long table's posterior
+            dense_mass=problem.wants_dense_metric,
             target_accept_prob=0.8,
             max_tree_depth=5,
             trajectory_length=None,
@@ -43,6 +41,6 @@ def build(problem: Problem, settings: Settings) -> Sampler:
 
     def step(state: Any) -> tuple[Any, Any]:
         state = transition(state) if alone else jax.vmap(transition)(state)
-        return state, jnp.atleast_2d(state.z)
+        return state, problem.scale * jnp.atleast_2d(state.z)
 
     return JaxSampler(problem, settings, warm_up, step)

@@ -1,4 +1,4 @@
-"""nutpie's NUTS with its low-rank metric, which at this cut-off is dense in five dimensions."""
+"""nutpie's NUTS with its low-rank metric kept at full rank unless there are many coordinates."""
 
 import time
 from typing import Any
@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 import nutpie
 
-from benchmarks.mcmc.problem import Problem, Run, Sampler, Settings, constrain
+from benchmarks.mcmc.problem import Problem, Run, Sampler, Settings
 from benchmarks.process import CORES
 from benchmarks.tables import Array
+
+LOW_RANK = {"low_rank_modified_mass_matrix": True, "mass_matrix_eigval_cutoff": 1.01}
 
 
 def _compile_with_numba(problem: Problem) -> Any:
@@ -26,7 +28,7 @@ def _compile_with_jax(problem: Problem) -> Any:
     import jax
     from nutpie.compiled_pyfunc import from_pyfunc
 
-    from benchmarks.mcmc.jax_density import log_density
+    from benchmarks.mcmc.jax_driver import log_density
 
     compiled = jax.jit(jax.value_and_grad(log_density(problem)))
 
@@ -34,13 +36,13 @@ def _compile_with_jax(problem: Problem) -> Any:
         value, gradient = compiled(position)
         return float(value), np.asarray(gradient, dtype=np.float64)
 
-    evaluate(problem.mode)
+    evaluate(problem.centre)
     return from_pyfunc(
-        problem.mode.size,
+        problem.centre.size,
         make_logp_fn=lambda: evaluate,
         make_expand_fn=lambda *_: lambda position: {"position": position},
         expanded_dtypes=[np.dtype(np.float64)],
-        expanded_shapes=[problem.mode.shape],
+        expanded_shapes=[problem.centre.shape],
         expanded_names=["position"],
         make_initial_point_fn=lambda seed: problem.starts(1, seed)[0],
     )
@@ -48,6 +50,7 @@ def _compile_with_jax(problem: Problem) -> Any:
 
 class NutpieSampler:
     def __init__(self, problem: Problem, settings: Settings) -> None:
+        self._problem = problem
         self._settings = settings
         compile_model = _compile_with_jax if settings.backend == "JAX" else _compile_with_numba
         self._model = compile_model(problem)
@@ -65,9 +68,8 @@ class NutpieSampler:
             progress_bar=False,
             return_raw_trace=True,
             store_unconstrained=True,
-            low_rank_modified_mass_matrix=True,
-            mass_matrix_eigval_cutoff=1.01,
             target_accept=0.8,
+            **(LOW_RANK if self._problem.wants_dense_metric else {}),
         )
         seconds = time.perf_counter() - began
 
@@ -76,7 +78,7 @@ class NutpieSampler:
         # nutpie does not time its phases, so the total is divided by their gradient counts.
         steps = np.array([chain["n_steps"].to_pylist() for chain in chains])
         warmup_seconds = seconds * float(steps[:, :warmup].sum() / steps.sum())
-        return Run(constrain(positions), warmup_seconds, seconds - warmup_seconds)
+        return Run(self._problem.constrain(positions), warmup_seconds, seconds - warmup_seconds)
 
 
 def build(problem: Problem, settings: Settings) -> Sampler:

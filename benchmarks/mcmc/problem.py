@@ -1,33 +1,43 @@
-"""The log-radius mixture as the peers see it, and what a peer must provide."""
+"""A posterior as the peers see it, and what a peer must provide."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
 from benchmarks.tables import Array
 
-PARAMETERS = ("w", "mu[0]", "mu[1]", "sigma[0]", "sigma[1]")
-PRIOR_CENTRES = (1.0, 2.5)
-PRIOR_SCALE = 3.0
+LARGEST_DENSE_METRIC = 40
+
+
+@dataclass(frozen=True)
+class Maths:
+    """JAX's or PyTensor's functions, so that each density is written once."""
+
+    array: Callable[[Any], Any]
+    exp: Callable[[Any], Any]
+    log: Callable[[Any], Any]
+    log_gamma: Callable[[Any], Any]
+    softplus: Callable[[Any], Any]
 
 
 @dataclass(frozen=True)
 class Problem:
-    """Positions are unconstrained: logit w, the two means, then the logs of the two widths."""
+    """Positions are unconstrained."""
 
-    values: Array  # log radii
-    counts: Array | None  # how often each value occurs, if ties are merged
-    mode: Array
+    log_density: Callable[[Maths, Any], Any]  # up to a constant
+    constrain: Callable[[Array], Array]  # from positions to what is reported, along the last axis
+    centre: Array
+    scale: Array  # the rough width of the posterior: a first metric
 
     @property
-    def scale(self) -> float:
-        """The rough width of the posterior, from the row count alone: a first metric."""
-        return float((self.values.size if self.counts is None else self.counts.sum()) ** -0.5)
+    def wants_dense_metric(self) -> bool:
+        return self.centre.size <= LARGEST_DENSE_METRIC
 
     def starts(self, chains: int, seed: int) -> Array:
-        noise = np.random.default_rng(seed).normal(size=(chains, self.mode.size))
-        return self.mode + self.scale * noise
+        noise = np.random.default_rng(seed).normal(size=(chains, self.centre.size))
+        return self.centre + self.scale * noise
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Run:
-    draws: Array  # by chain, draw and parameter, in the order of PARAMETERS
+    draws: Array  # by chain, draw and reported parameter
     warmup_seconds: float
     sampling_seconds: float
 
@@ -53,33 +63,3 @@ class Sampler(Protocol):
 
     def run(self, draws: int, seed: int) -> Run:
         """Warms up afresh, then makes `draws` draws in each chain."""
-
-
-def constrain(positions: Array) -> Array:
-    weight = 1 / (1 + np.exp(-positions[..., :1]))
-    return np.concatenate([weight, positions[..., 1:3], np.exp(positions[..., 3:])], axis=-1)
-
-
-def find_mode(values: Array) -> Array:
-    """The best of several EM fits, with the smaller mean first."""
-    fits = [_expectation_maximisation(values, cut) for cut in np.quantile(values, [0.2, 0.5, 0.8])]
-    return max(fits, key=lambda fit: fit[0])[1]
-
-
-def _expectation_maximisation(values: Array, cut: float) -> tuple[float, Array]:
-    """The log likelihood and position reached from a split of the values at `cut`."""
-    shares = np.stack([values <= cut, values > cut]).astype(float)
-    best = -np.inf
-    for _ in range(500):
-        sizes = shares.sum(axis=1)
-        mu = shares @ values / sizes
-        squares = (values - mu[:, None]) ** 2
-        variance = (shares * squares).sum(axis=1) / sizes
-        terms = (sizes / np.sqrt(variance))[:, None] * np.exp(-squares / (2 * variance[:, None]))
-        shares = terms / terms.sum(axis=0)
-        previous, best = best, float(np.log(terms.sum(axis=0)).sum())
-        if best - previous < 1e-3:
-            break
-    order = np.argsort(mu)
-    logit = np.log(sizes[order[1]] / sizes[order[0]])
-    return best, np.concatenate([[logit], mu[order], np.log(variance[order]) / 2])

@@ -5,7 +5,7 @@ import pymc as pm
 from pymc.step_methods.hmc.quadpotential import QuadPotentialFullAdapt
 
 from benchmarks.mcmc.problem import Problem, Run, Sampler, Settings
-from benchmarks.mcmc.pymc_model import VARIABLES, build_model, initial_values
+from benchmarks.mcmc.pymc_model import build_model, initial_values
 from benchmarks.process import CORES
 
 MODES = {"C": "FAST_RUN", "Numba": "NUMBA"}
@@ -13,12 +13,13 @@ MODES = {"C": "FAST_RUN", "Numba": "NUMBA"}
 
 class PymcSampler:
     def __init__(self, problem: Problem, settings: Settings) -> None:
+        self._problem = problem
         self._settings = settings
         self._start = initial_values(problem)
         self._model = build_model(problem)
-        size = problem.mode.size
+        size = problem.centre.size
         metric = QuadPotentialFullAdapt(
-            size, problem.mode, problem.scale**2 * np.eye(size), initial_weight=5
+            size, problem.centre, problem.scale**2 * np.eye(size), initial_weight=5
         )
         self._step = pm.NUTS(
             model=self._model,
@@ -48,7 +49,7 @@ class PymcSampler:
         began = float(trace.warmup_sample_stats["perf_counter_start"].min())
         starts = trace.sample_stats["perf_counter_start"].values
         warm, ended = starts[:, 0].mean(), starts.max()
-        kept = np.dstack([trace.posterior[name].values for name in VARIABLES])
+        kept = self._problem.constrain(trace.posterior["position"].values)
         return Run(kept.astype(np.float64), float(warm - began), float(ended - warm))
 
 

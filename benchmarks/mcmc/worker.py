@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmarks.ess import bulk_ess
 from benchmarks.mcmc.measurement import Measurement
-from benchmarks.mcmc.problem import Problem, Sampler, Settings
+from benchmarks.mcmc.problem import Sampler, Settings
 
 PILOT_DRAWS = 600  # over all chains
 FEWEST_DRAWS = 30  # per chain, for an ESS to mean something
@@ -63,8 +63,8 @@ def measure_repeatedly(sampler: Sampler, chains: int, plan: Plan) -> list[Measur
 
 def main() -> None:
     job = json.loads(sys.argv[1])
-    arrays = np.load(job["problem"])
-    problem = Problem(arrays["values"], arrays.get("counts"), arrays["mode"])
+    saved = np.load(job["problem"])
+    problem = importlib.import_module(f"benchmarks.{saved['source']}").load(saved)
     settings = Settings(**job["settings"])
     runs = []
     with contextlib.redirect_stdout(sys.stderr):

@@ -1,0 +1,1 @@
+"""Everyday models, each beside the fastest peer."""
