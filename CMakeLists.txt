@@ -3,6 +3,7 @@ project(kilochain VERSION 0.1.0 DESCRIPTION "A many-chain Bayesian sampler" LANG
 
 set(KILOCHAIN_ARCH native CACHE STRING "The -march of the code compiled ahead of time")
 option(KILOCHAIN_CUDA "Build the CUDA back end if the toolkit is installed" ON)
+option(KILOCHAIN_MPI "Let the program run on several ranks if MPI is installed" ON)
 option(KILOCHAIN_PYTHON "Build the Python package, for a Python that has nanobind" OFF)
 option(KILOCHAIN_TESTS "Build the tests" ON)
 option(KILOCHAIN_WERROR "Treat warnings as errors" OFF)
@@ -64,7 +65,7 @@ endif()
 
 # Each is a folder of host/ that defines the target kilochain_PART.
 set(library_parts io language column diagnostics model backend inference evidence criteria predict
-                  checkpoint fit compare mixture histogram reject report plot page save settings api c)
+                  checkpoint fit compare mixture histogram reject report plot page save ranks groups settings api c)
 foreach(part IN LISTS library_parts ITEMS cli)
   add_subdirectory(host/${part})
 endforeach()

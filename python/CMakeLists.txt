@@ -4,7 +4,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir OUTPUT_VARI
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(kilochain_python NB_SUPPRESS_WARNINGS extension/commands.cpp
-                    extension/inputs.cpp extension/module.cpp extension/results.cpp)
+                    extension/groups.cpp extension/inputs.cpp extension/module.cpp extension/results.cpp)
 target_link_libraries(kilochain_python PRIVATE kilochain_api)
 # The parts' symbols stay inside, as in the shared library.
 target_link_options(kilochain_python PRIVATE LINKER:--exclude-libs,ALL)

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "host/api/folder_of.hpp"
+#include "host/report/group_report.hpp"
 #include "host/save/save.hpp"
 #include "host/settings/lists.hpp"
 
@@ -65,12 +66,74 @@ Outcome outcome_of(const std::shared_ptr<const Value>& value, const SharedTable&
           .table = table};
 }
 
-Outcome outcome_of_fit(const std::shared_ptr<const Result>& result, const SharedTable& table) {
+Outcome outcome_of_fits(const std::shared_ptr<const Result>& result, const SharedTable& table) {
   Outcome outcome = outcome_of(result, table);
   outcome.trustworthy = result->converged;
   outcome.fits = {result.get()};
   return outcome;
 }
+
+Outcome outcome_of_fits(const std::shared_ptr<const Comparison>& comparison,
+                        const SharedTable& table) {
+  Outcome outcome = outcome_of(comparison, table);
+  outcome.trustworthy = comparison->resolved;
+  for (const ComparedModel& model : comparison->models) outcome.fits.push_back(&model.fit);
+  outcome.best = comparison->leader;
+  return outcome;
+}
+
+Outcome outcome_of_fits(const std::shared_ptr<const MixtureChoice>& choice,
+                        const SharedTable& table) {
+  Outcome outcome = outcome_of(choice, table);
+  outcome.trustworthy = choice->trustworthy;
+  for (const MixtureFit& each : choice->fits) outcome.fits.push_back(&each.result);
+  outcome.best = choice->best;
+  const std::vector<std::string>& own = outcome.fits[outcome.best]->warnings;
+  outcome.warnings.insert(outcome.warnings.begin(), own.begin(), own.end());
+  return outcome;
+}
+
+template <class Format>
+std::string written_as(const GroupOutcomes& groups) {
+  Format format;
+  std::string text;
+  for (const GroupSummary& group : groups.summaries) text += format.next(group);
+  return text + format.end(groups.tally);
+}
+
+/// The options "by" and "draws", and the call that they ask for.
+class ByGroups {
+ public:
+  Settings settings() {
+    return grouping_settings(by_.column) + Settings{flag_setting("draws", by_.keep_results, "")};
+  }
+  bool wanted() const { return !by_.column.empty(); }
+
+  /// Each group's result is a Value.
+  template <class Value, class Call>
+  Outcome run(const Call& call) {
+    const auto groups = std::make_shared<GroupOutcomes>();
+    by_.each = [&](Group&& group) {
+      groups->summaries.push_back(std::move(group.summary));
+      if (by_.keep_results) groups->outcomes.emplace_back();
+      if (!group.table) return;
+      groups->outcomes.back() = outcome_of_fits(share(std::get<Value>(std::move(group.result))),
+                                                share(std::move(*group.table)));
+    };
+    const GroupTally& tally = groups->tally = call(by_);
+    return {.result = groups,
+            .json = [groups] { return written_as<GroupsJson>(*groups); },
+            .text = [groups] { return written_as<GroupsText>(*groups); },
+            .warnings = tally.warnings,
+            .trustworthy = tally.status() == GroupStatus::done,
+            .interrupted = tally.interrupted,
+            .out_of_time = tally.out_of_time,
+            .groups = groups};
+  }
+
+ private:
+  By by_;
+};
 
 template <class Bins>
 Outcome outcome_of_bins(const std::shared_ptr<const Bins>& bins, std::string (*json)(const Bins&),
@@ -99,35 +162,43 @@ Outcome columns(const Table& table) {
 }
 
 Outcome fit(const SharedTable& table, const ModelText& model, const Request& request) {
-  const Fitting fitting(request, {});
+  ByGroups groups;
+  const Fitting fitting(request, groups.settings());
+  if (groups.wanted()) {
+    return groups.run<Result>(
+        [&](const By& by) { return fit_by(by, *table, model, fitting.options); });
+  }
   const auto result = share(kilochain::fit(*table, model, fitting.options));
-  return fitting.output.saving(outcome_of_fit(result, table), *result, *table, model,
+  return fitting.output.saving(outcome_of_fits(result, table), *result, *table, model,
                                fitting.options);
 }
 
 Outcome compare(const SharedTable& table, std::span<const ModelText> models,
                 const Request& request) {
   bool sequential = false;
-  const Fitting fitting(request, comparison_settings(sequential));
+  ByGroups groups;
+  const Fitting fitting(request, comparison_settings(sequential) + groups.settings());
+  if (groups.wanted()) {
+    return groups.run<Comparison>([&](const By& by) {
+      return compare_by(by, *table, models, {fitting.options, sequential});
+    });
+  }
   const auto comparison = share(kilochain::compare(*table, models, {fitting.options, sequential}));
-  Outcome outcome = outcome_of(comparison, table);
-  outcome.trustworthy = comparison->resolved;
-  for (const ComparedModel& model : comparison->models) outcome.fits.push_back(&model.fit);
-  outcome.best = comparison->leader;
-  return fitting.output.saving(outcome, *comparison, *table, models, fitting.options);
+  return fitting.output.saving(outcome_of_fits(comparison, table), *comparison, *table, models,
+                               fitting.options);
 }
 
 Outcome mixture(const SharedTable& table, const Request& request) {
   MixtureRequest wanted;
-  const Fitting fitting(request, mixture_settings(wanted));
+  ByGroups groups;
+  const Fitting fitting(request, mixture_settings(wanted) + groups.settings());
+  if (groups.wanted()) {
+    return groups.run<MixtureChoice>(
+        [&](const By& by) { return mixture_by(by, *table, wanted, fitting.options); });
+  }
   const auto choice = share(kilochain::mixture(*table, wanted, fitting.options));
-  Outcome outcome = outcome_of(choice, table);
-  outcome.trustworthy = choice->trustworthy;
-  for (const MixtureFit& each : choice->fits) outcome.fits.push_back(&each.result);
-  outcome.best = choice->best;
-  const std::vector<std::string>& own = outcome.fits[outcome.best]->warnings;
-  outcome.warnings.insert(outcome.warnings.begin(), own.begin(), own.end());
-  return fitting.output.saving(outcome, *choice, *table, wanted, fitting.options);
+  return fitting.output.saving(outcome_of_fits(choice, table), *choice, *table, wanted,
+                               fitting.options);
 }
 
 Outcome fit_likelihood(const Likelihood& likelihood, const ModelText& priors,
@@ -135,7 +206,7 @@ Outcome fit_likelihood(const Likelihood& likelihood, const ModelText& priors,
   const Fitting fitting(request, {});
   const auto result = share(kilochain::fit(likelihood, priors, fitting.options));
   const SharedTable none = share(Table(priors.name, {}));
-  return fitting.output.saving(outcome_of_fit(result, none), *result, *none, priors,
+  return fitting.output.saving(outcome_of_fits(result, none), *result, *none, priors,
                                fitting.options);
 }
 

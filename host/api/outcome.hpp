@@ -3,12 +3,15 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "kilochain/kilochain.hpp"
 
 namespace kilochain {
+
+struct GroupOutcomes;
 
 /// Copies share the result that the pointers and functions refer to.
 struct Outcome {
@@ -25,6 +28,13 @@ struct Outcome {
   const Histogram* histogram = nullptr;  ///< for blocks and Knuth's rule
   const Rejection* rejection = nullptr;
   std::string unsaved{};  ///< why the output folder was not written, which does not lose the result
+  std::shared_ptr<const GroupOutcomes> groups{};  ///< under the option "by"
+};
+
+struct GroupOutcomes {
+  GroupTally tally;
+  std::vector<GroupSummary> summaries;
+  std::vector<std::optional<Outcome>> outcomes;  ///< empty without the option "draws"
 };
 
 }  // namespace kilochain

@@ -42,7 +42,7 @@ auto on_card(const Call& call) {
   try {
     return call();
   } catch (const std::runtime_error& error) {
-    throw CardFailure(error.what());
+    throw DeviceFailure(error.what());
   }
 }
 

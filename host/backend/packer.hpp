@@ -25,8 +25,8 @@ inline std::string batch_source(const std::string& source) {
   return "#define KILOCHAIN_BATCHES\n" + source;
 }
 
-/// A failure of the card, which is no fault of the fit that meets it.
-class CardFailure : public std::runtime_error {
+/// A failure of the device or its compiler, which is no fault of the fit that meets it.
+class DeviceFailure : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };

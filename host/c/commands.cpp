@@ -13,7 +13,8 @@ kc_status status_of(const Outcome& outcome) {
   if (outcome.trustworthy) return record(KC_OK, "");
   std::string reasons = "The result is not to be trusted.";
   for (const std::string& warning : outcome.warnings) reasons += " " + warning;
-  return record(KC_NOT_CONVERGED, reasons.c_str());
+  const auto worst = outcome.groups ? outcome.groups->tally.status() : GroupStatus::not_converged;
+  return record(static_cast<kc_status>(worst), reasons.c_str());
 }
 
 template <class Call>

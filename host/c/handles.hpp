@@ -22,9 +22,10 @@ struct kc_model {
 };
 
 struct kc_result {
-  explicit kc_result(kilochain::Outcome outcome) : outcome(std::move(outcome)) {}
+  explicit kc_result(kilochain::Outcome whole);
 
   kilochain::Outcome outcome;
+  std::vector<std::unique_ptr<kc_result>> groups;
   /// The two texts are written when they are first wanted.
   mutable std::mutex writing;
   mutable std::optional<std::string> json;

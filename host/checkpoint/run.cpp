@@ -53,16 +53,21 @@ struct Run::FitUnderWay {
   Tape tape;
 };
 
+void check_stopping(const Options& options) {
+  const CheckpointOptions& wanted = options.checkpoint;
+  if (!(options.max_time >= 0)) throw InputError("max_time cannot be negative");
+  if (!(wanted.interval >= 0)) throw InputError("the checkpoints' interval cannot be negative");
+  if (wanted.resume && wanted.folder.empty())
+    throw InputError("to resume a run, name its folder with the option 'out'");
+}
+
 Run::Run(Options options, const std::function<Identity()>& identify)
     : options_(std::move(options)),
       callers_progress_(options_.progress),
       deadline_(options_.max_time),
       pace_(options_.checkpoint.interval) {
   const CheckpointOptions& wanted = options_.checkpoint;
-  if (!(options_.max_time >= 0)) throw InputError("max_time cannot be negative");
-  if (!(wanted.interval >= 0)) throw InputError("the checkpoints' interval cannot be negative");
-  if (wanted.resume && wanted.folder.empty())
-    throw InputError("to resume a run, name its folder with the option 'out'");
+  check_stopping(options_);
   if (!wanted.folder.empty()) {
     identity_ = identify();
     finished_fits_.emplace(wanted, main_name, identity_);

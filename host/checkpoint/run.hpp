@@ -15,6 +15,9 @@ class Device;
 
 namespace kilochain::checkpoint {
 
+/// Throws InputError for a bad time limit or CheckpointOptions.
+void check_stopping(const Options& options);
+
 class Run {
  public:
   /// `identify` is called only if the options ask for checkpoints. Throws as Journal does.

@@ -3,6 +3,7 @@ find_package(CLI11 2.1 REQUIRED)
 add_executable(
   kilochain_cli
   arguments.cpp
+  by_groups.cpp
   columns_command.cpp
   compare_command.cpp
   compile_command.cpp
@@ -11,6 +12,7 @@ add_executable(
   fit_command.cpp
   fitting.cpp
   histogram_command.cpp
+  launch.cpp
   main.cpp
   mixture_command.cpp
   reject_command.cpp
@@ -19,3 +21,6 @@ add_executable(
 set_target_properties(kilochain_cli PROPERTIES OUTPUT_NAME kilochain)
 target_compile_definitions(kilochain_cli PRIVATE KILOCHAIN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kilochain_cli PRIVATE kilochain_api CLI11::CLI11 TBB::tbb)
+if(TARGET kilochain_mpi)
+  add_dependencies(kilochain_cli kilochain_mpi)
+endif()

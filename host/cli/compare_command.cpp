@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "host/cli/by_groups.hpp"
 #include "host/cli/command.hpp"
 #include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
@@ -31,6 +32,11 @@ Status run_compare(const CompareArguments& arguments) {
   std::vector<ModelText> models;
   for (const std::string& path : arguments.models) models.push_back(read_model(path));
   const Table table = load_table(arguments, models);
+  if (!arguments.by.empty()) {
+    return run_by_groups(arguments, [&](const By& by, const Options& options) {
+      return compare_by(by, table, models, {options, arguments.sequential});
+    });
+  }
   const Comparison comparison = with_progress(arguments.options, [&](const Options& options) {
     return compare(table, models, {options, arguments.sequential});
   });

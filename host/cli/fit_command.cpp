@@ -2,6 +2,7 @@
 #include <memory>
 #include <string>
 
+#include "host/cli/by_groups.hpp"
 #include "host/cli/command.hpp"
 #include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
@@ -22,7 +23,8 @@ constexpr const char* fit_examples =
 Examples:
   kilochain fit data/planets.csv data/planets.model
   kilochain fit data/planets.csv data/planets.model --ess 20000 --json
-  kilochain fit data/planets.csv data/planets.model --out results)";
+  kilochain fit data/planets.csv data/planets.model --out results
+  kilochain fit data/planets.csv data/planets.model --by method)";
 
 struct FitArguments : FittingArguments {
   std::string model;
@@ -32,6 +34,11 @@ Status run_fit(const FitArguments& arguments) {
   const Delivery delivery(arguments);
   const ModelText model = read_model(arguments.model);
   const Table table = load_table(arguments, {&model, 1});
+  if (!arguments.by.empty()) {
+    return run_by_groups(arguments, [&](const By& by, const Options& options) {
+      return fit_by(by, table, model, options);
+    });
+  }
   const Result result = with_progress(
       arguments.options, [&](const Options& options) { return fit(table, model, options); });
   const Report report{.text = summary_text(result, table),

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/api/folder_of.hpp"
+#include "host/cli/launch.hpp"
 #include "host/cli/signals.hpp"
 #include "host/stopwatch.hpp"
 
@@ -15,7 +16,7 @@ const Stopwatch program_time;
 
 void add_fitting_options(CLI::App& parser, FittingArguments& arguments) {
   add_table_options(parser, arguments);
-  add_settings(parser, sampling_settings(arguments.options));
+  add_settings(parser, grouping_settings(arguments.by) + sampling_settings(arguments.options));
   add_output_options(parser, arguments);
   add_settings(parser, stopping_settings(arguments.options));
   for (const char* name : {"--resume", "--checkpoint-every"})
@@ -23,8 +24,16 @@ void add_fitting_options(CLI::App& parser, FittingArguments& arguments) {
   const Settings saved =
       prediction_settings(arguments.options.predict) + page_settings(arguments.destination.page);
   add_settings(parser, saved);
-  for (const Setting& setting : saved) parser.get_option(option_name(setting))->needs("--out");
-  parser.callback([&] { prepare_to_save(arguments.destination, arguments.options); });
+  for (const Setting& setting : saved)
+    parser.get_option(option_name(setting))->needs("--out")->excludes("--by");
+  parser.callback([&] {
+    if (is_assisting()) {
+      arguments.destination = {};
+      arguments.options.checkpoint = {};
+    }
+    prepare_to_save(arguments.destination, arguments.options);
+    share_among_ranks(arguments.options);
+  });
 }
 
 Options reporting_to(ProgressBar& bar, Options options) {

@@ -11,6 +11,7 @@ namespace kilochain::cli {
 
 struct FittingArguments : TableArguments, OutputArguments {
   Options options;
+  std::string by;  ///< empty without --by
 };
 
 /// Adds the table's, the sampling and the output options. Call it before adding other positional

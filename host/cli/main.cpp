@@ -16,6 +16,7 @@
 
 #include "host/cli/command.hpp"
 #include "host/cli/console.hpp"
+#include "host/cli/launch.hpp"
 #include "host/cli/signals.hpp"
 #include "kilochain/error.hpp"
 
@@ -63,6 +64,12 @@ Status answer(const CLI::App& program, const CLI::ParseError& outcome) {
   return Status::bad_input;
 }
 
+bool is_by_groups(const CLI::App& program) {
+  const auto chosen = program.get_subcommands();
+  const CLI::Option* by = chosen.empty() ? nullptr : chosen.front()->get_option_no_throw("--by");
+  return by != nullptr && by->count() > 0;
+}
+
 Status run(int argc, const char* const* argv) {
   CLI::App program("Bayesian inference on tables, with many chains at once on a CPU or a GPU.",
                    "kilochain");
@@ -77,8 +84,9 @@ Status run(int argc, const char* const* argv) {
   try {
     program.parse(argc, argv);
   } catch (const CLI::ParseError& outcome) {
-    return answer(program, outcome);
+    return is_assisting() ? Status::done : answer(program, outcome);
   }
+  if (is_assisting() && !is_by_groups(program)) return assist_with_densities();
   for (const Command& command : commands) {
     if (command.parser->parsed()) return command.run();
   }
@@ -96,9 +104,9 @@ Status stop(Status status, const char* message) {
   return status;
 }
 
-Status run_guarded(int argc, const char* const* argv) {
+Status guarded(const std::function<Status()>& work) {
   try {
-    return run(argc, argv);
+    return work();
   } catch (const Interrupted& error) {
     print_message("interrupted", error.what());
     return Status::interrupted;
@@ -117,5 +125,7 @@ Status run_guarded(int argc, const char* const* argv) {
 int main(int argc, char** argv) {
   kilochain::cli::keep_freed_memory();
   kilochain::cli::install_signal_handlers();
-  return static_cast<int>(kilochain::cli::run_guarded(argc, argv));
+  const auto run = [&] { return kilochain::cli::run(argc, argv); };
+  return static_cast<int>(
+      kilochain::cli::launch({argv, argv + argc}, run, kilochain::cli::guarded));
 }

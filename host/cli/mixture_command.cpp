@@ -2,6 +2,7 @@
 #include <memory>
 #include <string>
 
+#include "host/cli/by_groups.hpp"
 #include "host/cli/command.hpp"
 #include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
@@ -44,6 +45,11 @@ Status run_mixture(const MixtureArguments& arguments) {
   const Delivery delivery(arguments);
   const Table table = load_table(arguments);
   if (arguments.show_model) return show_model(table, arguments.request, arguments.json);
+  if (!arguments.by.empty()) {
+    return run_by_groups(arguments, [&](const By& by, const Options& options) {
+      return mixture_by(by, table, arguments.request, options);
+    });
+  }
   const MixtureChoice choice = with_progress(arguments.options, [&](const Options& options) {
     return mixture(table, arguments.request, options);
   });
@@ -71,7 +77,8 @@ Command add_mixture_command(CLI::App& program) {
   add_settings(*parser, mixture_settings(arguments->request));
   add_fitting_options(*parser, *arguments);
   parser->add_flag("--show-model", arguments->show_model, "Print the model file, and fit nothing")
-      ->excludes("--out");
+      ->excludes("--out")
+      ->excludes("--by");
   parser->footer(mixture_examples);
   return {parser, [arguments] { return run_mixture(*arguments); }};
 }

@@ -9,6 +9,7 @@
 #include <numeric>
 
 #include "host/compare/common_ground.hpp"
+#include "host/compare/entrants.hpp"
 #include "host/criteria/loo.hpp"
 #include "host/fit/pipeline.hpp"
 #include "host/fit/supervision.hpp"
@@ -20,24 +21,6 @@ namespace {
 constexpr std::size_t most_single_steps = 100;
 /// A step needs only its evidence, whose error does not depend on this.
 constexpr double step_ess = 1000;
-
-/// Each model's stem; where those clash its path, then its path and extension, then its position.
-std::vector<std::string> distinct_names(std::span<const ModelText> models) {
-  std::vector<std::string> names(models.size());
-  const auto rename_clashes = [&](const auto& name_of) {
-    const std::vector<std::string> before = names;
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (std::ranges::count(before, before[i]) > 1)
-        names[i] = name_of(std::filesystem::path(models[i].name), i);
-    }
-  };
-  rename_clashes([](const auto& path, auto) { return path.stem().string(); });
-  rename_clashes([](auto path, auto) { return path.replace_extension().string(); });
-  rename_clashes([](const auto& path, auto) { return path.string(); });
-  rename_clashes(
-      [](const auto& path, auto i) { return fmt::format("{}#{}", path.stem().string(), i + 1); });
-  return names;
-}
 
 Uncertain evidence_of(const Result& fit, double log_jacobian) {
   if (!fit.converged || !fit.log_evidence || !fit.log_evidence->value) return {};
@@ -205,12 +188,33 @@ class Comparer {
 
 }  // namespace
 
-Comparison compare(const Table& table, std::span<const ModelText> models,
-                   const CompareOptions& options) {
+std::vector<std::string> distinct_names(std::span<const ModelText> models) {
+  std::vector<std::string> names(models.size());
+  const auto rename_clashes = [&](const auto& name_of) {
+    const std::vector<std::string> before = names;
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      if (std::ranges::count(before, before[i]) > 1)
+        names[i] = name_of(std::filesystem::path(models[i].name), i);
+    }
+  };
+  rename_clashes([](const auto& path, auto) { return path.stem().string(); });
+  rename_clashes([](auto path, auto) { return path.replace_extension().string(); });
+  rename_clashes([](const auto& path, auto) { return path.string(); });
+  rename_clashes(
+      [](const auto& path, auto i) { return fmt::format("{}#{}", path.stem().string(), i + 1); });
+  return names;
+}
+
+void check_comparison(std::span<const ModelText> models, const Options& options) {
   if (models.size() < 2) throw InputError("a comparison needs at least two models");
-  if (options.fit.evidence == EvidenceMethod::none) {
+  if (options.evidence == EvidenceMethod::none) {
     throw InputError("a comparison needs the evidences, so the evidence method cannot be 'none'");
   }
+}
+
+Comparison compare(const Table& table, std::span<const ModelText> models,
+                   const CompareOptions& options) {
+  check_comparison(models, options.fit);
   const auto identify = [&] {
     checkpoint::Identity identity = checkpoint::identify("compare", table, models, options.fit);
     identity.push_back({"--sequential", options.sequential ? "on" : "off"});

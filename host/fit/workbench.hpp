@@ -19,6 +19,10 @@ namespace model {
 class Translation;
 }
 
+namespace ranks {
+class Ranks;
+}
+
 struct DeviceRequest {
   const std::string& source;
   const std::string& machine_code;
@@ -34,6 +38,7 @@ struct Workbench {
   /// See model::translate.
   std::vector<std::shared_ptr<model::Translation>>* translations = nullptr;
   checkpoint::Run* run = nullptr;  ///< see `supervise`
+  ranks::Ranks* ranks = nullptr;   ///< among which groups are shared
 };
 
 inline const Workbench& workbench_of(const Options& options) {

@@ -41,6 +41,7 @@ std::string record_text(const Record& record) {
 Record read_record(std::string_view text) {
   try {
     const auto json = nlohmann::ordered_json::parse(text);
+    if (json.contains("groups")) throw std::runtime_error("a run by groups has no page");
     if (json.at("format_version") != format_version) {
       throw std::runtime_error(fmt::format("its format is version {}, and this program reads {}",
                                            json.at("format_version").dump(), format_version));

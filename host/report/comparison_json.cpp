@@ -39,7 +39,7 @@ Json sequence_json(const Comparison& comparison) {
 
 }  // namespace
 
-std::string comparison_json(const Comparison& comparison) {
+Json comparison_object(const Comparison& comparison) {
   const auto name_of = [&](std::size_t index) {
     return comparison.resolved ? Json(comparison.models[index].name) : Json();
   };
@@ -53,7 +53,11 @@ std::string comparison_json(const Comparison& comparison) {
             {"warnings", comparison.warnings}};
   for (const ComparedModel& model : comparison.models) json["models"].push_back(model_json(model));
   if (!comparison.sequence.empty()) json["sequential"] = sequence_json(comparison);
-  return json_text(json);
+  return json;
+}
+
+std::string comparison_json(const Comparison& comparison) {
+  return json_text(comparison_object(comparison));
 }
 
 }  // namespace kilochain

@@ -24,7 +24,7 @@ Json by_name(const std::vector<Item>& items, Function value_of) {
 Json quantiles_json(const Estimate& estimate) {
   Json quantiles;
   for (std::size_t i = 0; i < quantile_percents.size(); ++i) {
-    quantiles[fmt::format("{:g}", quantile_percents[i])] = estimate.quantiles[i];
+    quantiles[quantile_names()[i]] = estimate.quantiles[i];
   }
   return quantiles;
 }
@@ -122,6 +122,15 @@ Json loo_json(const Loo& loo) {
 }
 
 }  // namespace
+
+const std::array<std::string, quantile_percents.size()>& quantile_names() {
+  static const auto names = [] {
+    std::array<std::string, quantile_percents.size()> all;
+    for (std::size_t i = 0; i < all.size(); ++i) all[i] = fmt::format("{:g}", quantile_percents[i]);
+    return all;
+  }();
+  return names;
+}
 
 Json uncertain_json(const Uncertain& number) {
   return {{"value", number.value}, {"error", number.error}};

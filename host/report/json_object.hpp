@@ -4,7 +4,8 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "kilochain/result.hpp"
+#include "kilochain/compare.hpp"
+#include "kilochain/mixture.hpp"
 
 namespace kilochain {
 
@@ -21,6 +22,11 @@ Json estimate_json(const Estimate& estimate);
 
 /// The object that summary_json writes.
 Json fit_json(const Result& result);
+Json comparison_object(const Comparison& comparison);
+Json mixture_object(const MixtureChoice& choice);
+
+/// `quantile_percents`, as text.
+const std::array<std::string, quantile_percents.size()>& quantile_names();
 
 /// The object and a newline, written by the rules of summary_json.
 std::string json_text(const Json& json);

@@ -41,7 +41,7 @@ std::string mixture_text(const MixtureChoice& choice, const Table& table) {
   return compared ? text + '\n' + mixture_verdict(choice) : text;
 }
 
-std::string mixture_json(const MixtureChoice& choice) {
+Json mixture_object(const MixtureChoice& choice) {
   Json probabilities;
   Json fits;
   for (const MixtureFit& fit : choice.fits) {
@@ -49,16 +49,18 @@ std::string mixture_json(const MixtureChoice& choice) {
     probabilities[count] = fit.probability ? Json(*fit.probability) : Json();
     fits[count] = fit_json(fit.result);
   }
-  return json_text(
-      {{"best", choice.fits[choice.best].components},
-       {"probabilities", probabilities},
-       {"trustworthy", choice.trustworthy},
-       {"interrupted", choice.interrupted},
-       {"out_of_time", choice.out_of_time},
-       {"warnings", choice.warnings},
-       {"seconds", {{"compile", choice.seconds.compile}, {"inference", choice.seconds.inference}}},
-       {"fits", fits}});
+  return {
+      {"best", choice.fits[choice.best].components},
+      {"probabilities", probabilities},
+      {"trustworthy", choice.trustworthy},
+      {"interrupted", choice.interrupted},
+      {"out_of_time", choice.out_of_time},
+      {"warnings", choice.warnings},
+      {"seconds", {{"compile", choice.seconds.compile}, {"inference", choice.seconds.inference}}},
+      {"fits", fits}};
 }
+
+std::string mixture_json(const MixtureChoice& choice) { return json_text(mixture_object(choice)); }
 
 std::string mixture_models_json(const std::vector<ModelText>& models, int fewest) {
   Json json;

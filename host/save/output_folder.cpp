@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 
 /// Of every kind of run.
 std::vector<std::string> file_names() {
-  std::vector<std::string> names{summary_name,   rows_name,   draws_name,
+  std::vector<std::string> names{summary_name,   rows_name,   draws_name,     groups_name,
                                  posterior_name, record_name, page::html_name};
   for (const std::string_view figure : page::figure_names) names.push_back(page::svg_name(figure));
   return names;

@@ -14,6 +14,7 @@ namespace kilochain {
 inline constexpr const char* record_name = "report.json";
 inline constexpr const char* summary_name = "summary.json";
 inline constexpr const char* rows_name = "rows.csv";
+inline constexpr const char* groups_name = "groups.csv";
 inline constexpr const char* draws_name = "draws.csv";
 inline constexpr const char* posterior_name = "posterior.nc";
 

@@ -205,6 +205,14 @@ Settings prediction_settings(PredictionOptions& predict) {
                          "Save N draws from the prior, each with its table")};
 }
 
+Settings grouping_settings(std::string& column) {
+  return {
+      {"by", "COLUMN", "One independent fit for each of its values", [&](std::string_view name) {
+         if (name.empty()) throw takes("a column's name", name);
+         column = name;
+       }}};
+}
+
 Settings comparison_settings(bool& sequential) {
   return {flag_setting("sequential", sequential, "Also give the odds as rows are added")};
 }

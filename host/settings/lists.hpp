@@ -23,6 +23,9 @@ Settings sampling_settings(Options& options);
 Settings stopping_settings(Options& options);
 Settings prediction_settings(PredictionOptions& predict);
 
+/// `column` stays empty unless it is given.
+Settings grouping_settings(std::string& column);
+
 /// What `compare` and `mixture` take besides.
 Settings comparison_settings(bool& sequential);
 Settings mixture_settings(MixtureRequest& request);

@@ -114,6 +114,22 @@ kc_status kc_fit_likelihood(kc_likelihood likelihood, void* context, int flags,
 kc_status kc_result_json(const kc_result* result, const char** json);
 kc_status kc_result_text(const kc_result* result, const char** text);
 
+/* With the option "by", kc_fit, kc_compare and kc_mixture return the worst group's status, and a
+ * result even if that is an error. Asked for a group that is not there, these return NULL, NaN or
+ * KC_BAD_INPUT. */
+size_t kc_groups(const kc_result* result);
+const char* kc_group_label(const kc_result* result, size_t group);
+kc_status kc_group_status(const kc_result* result, size_t group);
+const char* kc_group_message(const kc_result* result, size_t group);
+/* The winning model or count of components; otherwise "". */
+const char* kc_group_best(const kc_result* result, size_t group);
+/* By its column in groups.csv, such as "log_evidence" or "mu.mean". */
+double kc_group_figure(const kc_result* result, size_t group, const char* name);
+const char* kc_group_json(const kc_result* result, size_t group);
+/* The whole result of a group without an error, if the option "draws" was "true". It is not freed
+ * apart. */
+const kc_result* kc_group_result(const kc_result* result, size_t group);
+
 /* For kc_blocks and kc_knuth; otherwise 0 and NULL. There is one more edge than there are bins. */
 size_t kc_bins(const kc_result* result);
 const double* kc_bin_edges(const kc_result* result);

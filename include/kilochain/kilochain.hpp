@@ -6,6 +6,7 @@
 #include "kilochain/compare.hpp"
 #include "kilochain/density.hpp"
 #include "kilochain/fit.hpp"
+#include "kilochain/groups.hpp"
 #include "kilochain/histogram.hpp"
 #include "kilochain/mixture.hpp"
 #include "kilochain/module.hpp"

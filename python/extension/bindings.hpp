@@ -19,6 +19,7 @@ namespace kilochain::python {
 namespace nb = nanobind;
 
 void bind_inputs(nb::module_& core);
+void bind_groups(nb::module_& core);
 void bind_results(nb::module_& core);
 void bind_commands(nb::module_& core);
 

@@ -34,6 +34,7 @@ NB_MODULE(_core, core) {
   nb::register_exception_translator(translate);
   core.attr("version") = kilochain::version();
   bind_inputs(core);
+  bind_groups(core);
   bind_results(core);
   bind_commands(core);
 }

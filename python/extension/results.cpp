@@ -78,6 +78,7 @@ void bind_results(nb::module_& core) {
       .def_prop_ro("warnings",
                    [](const Outcome& outcome) { return decoded_each(outcome.warnings); })
       .def_prop_ro("unsaved", [](const Outcome& outcome) { return decoded(outcome.unsaved); })
+      .def_prop_ro("groups", [](const Outcome& outcome) { return outcome.groups.get(); })
       .def("bins", bins_of)
       .def("kept_draws",
            [](const Outcome& outcome) { return view(outcome.rejection->draws, nb::find(outcome)); })

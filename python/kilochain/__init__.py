@@ -16,12 +16,14 @@ from kilochain._commands import (
 )
 from kilochain._core import version as __version__
 from kilochain._errors import ConvergenceWarning, InputError, Interrupted
+from kilochain._groups import Groups
 from kilochain._likelihood import fit_likelihood, parameter_names
 from kilochain._results import Comparison, Histogram, MixtureChoice, Rejection, Result
 
 __all__ = [
     "Comparison",
     "ConvergenceWarning",
+    "Groups",
     "Histogram",
     "InputError",
     "Interrupted",

@@ -3,12 +3,13 @@
 import os
 import pathlib
 from collections.abc import Mapping, Sequence
-from typing import Any, Unpack
+from typing import Any, Unpack, overload
 
 from kilochain import _core
 from kilochain._calling import finish, model_of, run_on, watching, with_column
 from kilochain._daemons import delaying_exit
 from kilochain._errors import InputError
+from kilochain._groups import Groups, grouped_if_asked
 from kilochain._keywords import (
     HistogramOptions,
     Options,
@@ -24,34 +25,89 @@ from kilochain._results import Comparison, Histogram, MixtureChoice, Rejection, 
 from kilochain._tables import is_array, with_table
 
 
+@overload
 def fit(
     data: Any,
     model: Path | None = None,
     *,
     text: str | None = None,
+    by: None = None,
     names: Sequence[str] | None = None,
     progress: Progress | None = None,
     **options: Unpack[Options],
-) -> Result:
+) -> Result: ...
+@overload
+def fit(
+    data: Any,
+    model: Path | None = None,
+    *,
+    text: str | None = None,
+    by: str,
+    draws: bool = False,
+    names: Sequence[str] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Groups[Result]: ...
+def fit(
+    data: Any,
+    model: Path | None = None,
+    *,
+    text: str | None = None,
+    by: str | None = None,
+    draws: bool = False,
+    names: Sequence[str] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Result | Groups[Result]:
     """Samples the posterior of a model file or module, or of the source given as `text`.
 
     `data` is a path, a dict of arrays, or a pandas, Polars or astropy table. `progress(phase,
     fraction)` may return False to stop the run. Bad input raises InputError, a ValueError. A run
     that fails its checks gives a ConvergenceWarning and returns.
+
+    With `by`, there is a fit for each value of that column, and `draws` keeps their draws too. A
+    group with bad input gives a warning, and the others go on.
     """
     source = model_of(model, text)
-    return finish(Result, run_on(data, names, source.text, _core.fit, [source], options, progress))
+    every = {"by": by, "draws": draws, **options}
+    watched = run_on(data, names, source.text, _core.fit, [source], every, progress)
+    return finish(grouped_if_asked(Result), watched)
 
 
+@overload
 def compare(
     data: Any,
     *models: Path | Sequence[Path],
     text: Mapping[str, str] | None = None,
     sequential: bool = False,
+    by: None = None,
     names: Sequence[str] | None = None,
     progress: Progress | None = None,
     **options: Unpack[Options],
-) -> Comparison:
+) -> Comparison: ...
+@overload
+def compare(
+    data: Any,
+    *models: Path | Sequence[Path],
+    text: Mapping[str, str] | None = None,
+    sequential: bool = False,
+    by: str,
+    draws: bool = False,
+    names: Sequence[str] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Groups[Comparison]: ...
+def compare(
+    data: Any,
+    *models: Path | Sequence[Path],
+    text: Mapping[str, str] | None = None,
+    sequential: bool = False,
+    by: str | None = None,
+    draws: bool = False,
+    names: Sequence[str] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Comparison | Groups[Comparison]:
     """Weighs models of one table: files, then the sources in `text`, each under its name."""
     paths = [p for m in models for p in ([m] if isinstance(m, str | os.PathLike) else m)]
     if not isinstance(text, Mapping | None):
@@ -59,12 +115,12 @@ def compare(
     sources = [_core.read_model(path) for path in paths]
     sources += [_core.Model(name, source) for name, source in (text or {}).items()]
     mentioned = "\n".join(source.text for source in sources)
-    every = {"sequential": sequential, **options}
-    return finish(
-        Comparison, run_on(data, names, mentioned, _core.compare, [sources], every, progress)
-    )
+    every = {"sequential": sequential, "by": by, "draws": draws, **options}
+    watched = run_on(data, names, mentioned, _core.compare, [sources], every, progress)
+    return finish(grouped_if_asked(Comparison), watched)
 
 
+@overload
 def mixture(
     data: Any,
     column: str | Sequence[str] | None = None,
@@ -74,10 +130,42 @@ def mixture(
     range: Range | Sequence[Range] = None,
     log: bool = False,
     family: str | None = None,
+    by: None = None,
     names: Sequence[str] | None = None,
     progress: Progress | None = None,
     **options: Unpack[Options],
-) -> MixtureChoice:
+) -> MixtureChoice: ...
+@overload
+def mixture(
+    data: Any,
+    column: str | Sequence[str] | None = None,
+    *,
+    components: int | range | str | None = None,
+    error: Any = None,
+    range: Range | Sequence[Range] = None,
+    log: bool = False,
+    family: str | None = None,
+    by: str,
+    draws: bool = False,
+    names: Sequence[str] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> Groups[MixtureChoice]: ...
+def mixture(
+    data: Any,
+    column: str | Sequence[str] | None = None,
+    *,
+    components: int | range | str | None = None,
+    error: Any = None,
+    range: Range | Sequence[Range] = None,
+    log: bool = False,
+    family: str | None = None,
+    by: str | None = None,
+    draws: bool = False,
+    names: Sequence[str] | None = None,
+    progress: Progress | None = None,
+    **options: Unpack[Options],
+) -> MixtureChoice | Groups[MixtureChoice]:
     """Finds the groups in one or more columns, or in an array with a row for each point.
 
     `components` may be a range to choose from. `error` is a column's name, a number, an array if
@@ -86,7 +174,9 @@ def mixture(
     """
     data, described = mixture_inputs(data, column, error, range)
     every = {**described, "components": components, "log": log, "family": family, **options}
-    return finish(MixtureChoice, run_on(data, names, "", _core.mixture, [], every, progress))
+    every |= {"by": by, "draws": draws}
+    watched = run_on(data, names, "", _core.mixture, [], every, progress)
+    return finish(grouped_if_asked(MixtureChoice), watched)
 
 
 def bayesian_blocks(

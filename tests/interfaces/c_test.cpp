@@ -57,6 +57,29 @@ class C : public testing::Test {
   kc_result* result = nullptr;
 };
 
+TEST_F(C, FitsByGroups) {
+  std::vector<const char*> labels(x.size(), "most");
+  labels[0] = "first";
+  ASSERT_EQ(kc_table_add_text(table, "star", labels.data(), labels.size()), KC_OK);
+  set("by", "star");
+  set("draws", "true");
+  ASSERT_EQ(fit(), KC_OK);
+  ASSERT_EQ(kc_groups(result), 2);
+  EXPECT_STREQ(kc_group_label(result, 1), "most");
+  const mean::Exact exact = mean::exact({x.begin() + 1, x.end()});
+  EXPECT_NEAR(kc_group_figure(result, 1, "mu.mean"), exact.mean, mean::tolerance * exact.sd);
+  EXPECT_EQ(kc_parameter_mean(kc_result_best(kc_group_result(result, 1)), 0),
+            kc_group_figure(result, 1, "mu.mean"));
+  EXPECT_THAT(json(), HasSubstr(kc_group_json(result, 0)));
+  EXPECT_EQ(kc_group_label(result, 2), nullptr);
+
+  use_model("mu ~ normal(0, 10)\nobserve x / sd(x) ~ normal(mu, 1)\n");
+  EXPECT_EQ(fit(), KC_BAD_INPUT);
+  EXPECT_EQ(kc_group_status(result, 0), KC_BAD_INPUT);
+  EXPECT_EQ(kc_group_result(result, 0), nullptr);
+  EXPECT_EQ(kc_group_status(result, 1), KC_OK);
+}
+
 TEST_F(C, JoinsSelectsAndDescribesRows) {
   const std::array ages{5.0, 1.0, 6.0};
   kc_table* other = nullptr;
