@@ -27,8 +27,10 @@ KILOCHAIN_FIELDS(PosteriorGrid, parameters, x, y, density)
 KILOCHAIN_FIELDS(FoldedOrbit, period, probability, phase, velocity, error, group, group_labels,
                  curve_phase, curve)
 KILOCHAIN_FIELDS(Periodogram, period, gain, false_alarm_gain)
+KILOCHAIN_FIELDS(RegressionAxis, name, logarithmic, values, low, high)
+KILOCHAIN_FIELDS(Regression, x, y, limits, curve_x, curve, scatter)
 KILOCHAIN_FIELDS(Predictions, observed, label_draws_per_chain, posterior_draws_per_chain,
-                 prior_draws, prior, grid, orbits, residual_periodogram)
+                 prior_draws, prior, grid, orbits, residual_periodogram, regression)
 KILOCHAIN_FIELDS(Result, parameters, components, modes, log_evidence, criteria, loo, divisions,
                  rows, predictions, relabelled, converged, interrupted, warnings, sampling, seconds,
                  out_of_time)

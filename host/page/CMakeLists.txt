@@ -13,6 +13,7 @@ add_library(
   pages.cpp
   ranks.cpp
   record.cpp
+  regression_figure.cpp
   rejection_page.cpp)
 target_compile_definitions(kilochain_page PRIVATE KILOCHAIN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kilochain_page PUBLIC kilochain_plot kilochain_histogram kilochain_report)

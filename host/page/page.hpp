@@ -19,9 +19,9 @@ namespace kilochain::page {
 inline constexpr int format_version = 1;
 
 /// Every figure that a page may have, in the order shown.
-inline constexpr std::array<std::string_view, 13> figure_names{
-    "histogram", "bins",    "rejection", "orbits", "periodogram", "density", "evidence",
-    "odds",      "classes", "certainty", "corner", "intervals",   "ranks"};
+inline constexpr std::array<std::string_view, 14> figure_names{
+    "histogram", "bins", "rejection", "orbits",    "periodogram", "regression", "density",
+    "evidence",  "odds", "classes",   "certainty", "corner",      "intervals",  "ranks"};
 
 inline std::string svg_name(std::string_view figure) { return std::string(figure) + ".svg"; }
 

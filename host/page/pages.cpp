@@ -10,6 +10,7 @@
 #include "host/page/data_figures.hpp"
 #include "host/page/evidence_figures.hpp"
 #include "host/page/orbit_figures.hpp"
+#include "host/page/regression_figure.hpp"
 #include "host/report/comparison.hpp"
 #include "host/report/mixture_report.hpp"
 #include "host/report/numbers.hpp"
@@ -111,6 +112,7 @@ ExactPosterior exact_posterior(const PosteriorGrid& grid) {
 /// Adds what the page shows of the one fit whose rows and draws are saved.
 Page showing(Page page, const Result& result, const Table& table, const Rivals& rivals = {}) {
   add_orbit_figures(page, result.predictions);
+  add_regression_figure(page, result);
   add_density_figure(page, result, rivals);
   add_class_figures(page, result, table);
   page.quantities = quantities_of(result);

@@ -36,6 +36,7 @@ struct Style {
   double opacity = 1;
   double size = 1.6;  ///< a line's width or a dot's radius, in pixels
   bool dashed = false;
+  std::string symbol{};  ///< Vega's name for a dot's shape, if it is no circle
 };
 
 struct Layer {

@@ -86,12 +86,15 @@ function pathOf(layer, {x, y, width, height}) {
 const isFilled = layer => ['area', 'shape', 'symbol', 'text'].includes(layer.mark);
 
 function paintOf(layer) {
-  const {colour, opacity, size, dashed} = layer.style;
+  const {colour, opacity, size, dashed, symbol} = layer.style;
   if (!isFilled(layer)) {
     const pen = {stroke: colour, strokeOpacity: opacity, strokeWidth: size, strokeJoin: 'round'};
     return dashed ? {...pen, strokeDash: dashes} : pen;
   }
-  const extras = {symbol: {size: (2 * size) ** 2}, text: {align: 'center', dy: -10}};
+  const extras = {
+    symbol: {size: (2 * size) ** 2, shape: symbol || 'circle'},
+    text: {align: 'center', dy: -10},
+  };
   return {fill: colour, fillOpacity: opacity, ...extras[layer.mark]};
 }
 
@@ -139,7 +142,7 @@ function legendOf(chart) {
   const looks = {
     text: ({style}) => style.legend,
     shape: layer => !isFilled(layer) ? 'stroke' :
-        layer.mark === 'symbol'      ? 'circle' :
+        layer.mark === 'symbol'      ? layer.style.symbol || 'circle' :
                                        'square',
     size: layer => !isFilled(layer) ? 500 :
         layer.mark === 'symbol'     ? 50 :

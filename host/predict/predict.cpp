@@ -10,6 +10,7 @@
 #include "host/predict/fitted_density.hpp"
 #include "host/predict/orbit_curves.hpp"
 #include "host/predict/posterior_grid.hpp"
+#include "host/predict/regression.hpp"
 #include "host/predict/row_draws.hpp"
 
 namespace kilochain {
@@ -99,6 +100,7 @@ void add_figures(const FinishedRun& run, Predictions& predictions) {
   }
   predictions.grid = posterior_grid(run);
   add_orbit_curves(run, predictions);
+  predictions.regression = regression_of(run);
 }
 
 }  // namespace

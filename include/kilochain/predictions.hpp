@@ -25,7 +25,7 @@ struct PredictionOptions {
   int labels = 0;         ///< posterior draws of each row's component, in every observed mixture
   int posterior = 0;      ///< posterior predictive draws
   int prior = 0;          ///< draws of the parameters from the prior, each with its predictive draw
-  bool figures = false;   ///< whether to find the densities, grid and orbits that a page shows
+  bool figures = false;   ///< whether to find the densities and curves that a page shows
 };
 
 /// The density of an observed quantity, averaged over the rows where it differs between them.
@@ -83,6 +83,27 @@ struct Periodogram {
   double false_alarm_gain = 0;  ///< what white noise passes once in 100 times
 };
 
+/// At most 2,000 rows' values of one quantity, with the ends of their error bars.
+struct RegressionAxis {
+  std::string name{};
+  bool logarithmic = false;  ///< whether the values lie more evenly on such an axis
+  std::vector<double> values{};
+  std::vector<double> low{};
+  std::vector<double> high{};
+};
+
+/// The first observed quantity against the one column, or latent value, that its centre follows.
+struct Regression {
+  RegressionAxis x{};
+  RegressionAxis y{};
+  std::vector<int> limits{};  ///< [row]: 1 for an upper limit, -1 for a lower one, otherwise 0
+  std::vector<double> curve_x{};
+  /// Of the distribution's median, or of the mean of a count.
+  std::array<std::vector<double>, quantile_percents.size()> curve{};
+  /// One scale below and above it. Empty unless the scale is fitted, and is a function of x alone.
+  std::array<std::vector<double>, 2> scatter{};
+};
+
 struct Predictions {
   std::vector<Observed> observed;  ///< in the model's order
   int label_draws_per_chain = 0;
@@ -93,6 +114,7 @@ struct Predictions {
   std::optional<PosteriorGrid> grid;
   std::vector<FoldedOrbit> orbits;
   std::optional<Periodogram> residual_periodogram;
+  std::optional<Regression> regression;
 };
 
 }  // namespace kilochain

@@ -456,5 +456,38 @@ TEST(PosteriorGrid, IsFoldedWithTheDraws) {
               });
 }
 
+// The slope's posterior is normal, with the precision 1 + sum(x^2) / 0.25.
+TEST(Curves, FollowARegressionOnOneColumn) {
+  const Table table("t", {Column("x", Numbers{1, 2, 3, 4}), Column("y", Numbers{2, 3, 7, 8})});
+  const Result result =
+      predict(table, "b ~ normal(0, 1)\nobserve y ~ normal(b * x, 0.5)", {.figures = true});
+  const Regression& found = result.predictions.regression.value();
+  EXPECT_EQ(found.x.name, "x");
+  EXPECT_THAT(found.y.low, ElementsAre(1.5, 2.5, 6.5, 7.5));
+  EXPECT_TRUE(found.scatter[0].empty());
+  const double sd = 1 / std::sqrt(121.0);
+  for (std::size_t i = 0; i < found.curve_x.size(); ++i) {
+    // The 97.5% quantile of n draws has the error 2.67 sd / sqrt(n), and 1,000 are independent.
+    EXPECT_NEAR(found.curve[4][i] / found.curve_x[i], 244.0 / 121 + 1.96 * sd,
+                5 * 2.67 * sd / std::sqrt(1000));
+  }
+}
+
+TEST(Curves, ShowALatentPredictorWhereItWasMeasured) {
+  const Table table("t", {Column("x", Numbers{1, 2, 30}), Column("y", Numbers{2, 3, 70}),
+                          Column("flag", Numbers{0, 1, 0})});
+  const Result result = predict(table, R"(s ~ lognormal(-1, 0.2)
+      r[row] ~ lognormal(log(x), 0.1)
+      observe y ~ censor(lognormal(log(2 * r), s), flag))",
+                                {.figures = true});
+  const Regression& found = result.predictions.regression.value();
+  EXPECT_EQ(found.x.name, "x");
+  EXPECT_TRUE(found.x.logarithmic);
+  EXPECT_NEAR(found.x.high[2], 30 * std::exp(0.1), 1e-9);
+  EXPECT_THAT(found.limits, ElementsAre(0, 1, 0));
+  EXPECT_NEAR(found.curve[2].back(), 60, 1e-9);
+  EXPECT_NEAR(found.scatter[0].back() * found.scatter[1].back(), 3600, 1e-6);
+}
+
 }  // namespace
 }  // namespace kilochain::test
