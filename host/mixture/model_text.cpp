@@ -148,20 +148,15 @@ class ClusterWriter {
     return text + ")";
   }
 
-  /// On a logarithmic scale, an error is its share of the value.
-  std::string error_text(const SubjectColumn& column) const {
-    if (column.errors.empty()) return "0";
-    const std::string error =
-        column.errors.size() == 1
-            ? column.errors[0]
-            : format("(abs({}) + abs({})) / 2", column.errors[0], column.errors[1]);
-    return log_ ? format("{} / {}", error, column.value) : error;
-  }
-
   std::string measured(const std::string& law) const {
     if (std::ranges::all_of(columns_, [](auto& column) { return column.errors.empty(); }))
       return law;
-    return format("measured({},\n    {})", law, list([&](auto& c) { return error_text(c); }));
+    const auto bars = [&](const SubjectColumn& column) {
+      return column.errors.empty() ? std::vector<std::string>{"0"} : error_bars(column, log_);
+    };
+    const std::string minus = list([&](auto& column) { return bars(column).front(); });
+    const std::string plus = list([&](auto& column) { return bars(column).back(); });
+    return format("measured({},\n    {})", law, minus == plus ? minus : minus + ",\n    " + plus);
   }
 
   std::string truncated(const std::string& law) const {

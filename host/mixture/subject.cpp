@@ -170,12 +170,6 @@ class SubjectBuilder {
       read_limits(column, companions_[i]);
       read_cut(column);
       if (observes_log_) choose_logarithmic_errors(column, companions_[i]);
-      if (companions_.size() > 1 && column.errors.size() == 2) {
-        note(
-            "The errors of '{}' differ above and below. With several columns errors are "
-            "symmetric, so each row has the mean of its two.",
-            name_of(column));
-      }
     }
     if (std::ranges::count_if(subject_.columns, &SubjectColumn::is_truncated) > 2) {
       throw InputError(
@@ -248,8 +242,8 @@ class SubjectBuilder {
          flag, name_of(column), rows_text(count));
   }
 
-  /// Equal bars on the logarithm keep a cut in closed form, and are all that several columns have.
-  /// They will do while their bias is under the standard error of the mean.
+  /// Equal bars on the logarithm keep a cut on a single column in closed form. They will do
+  /// while their bias is under the standard error of the mean.
   void choose_logarithmic_errors(SubjectColumn& column, const Companions& companions) {
     if (column.errors.empty()) return;
     const auto count = static_cast<double>(used_.size());
@@ -259,16 +253,8 @@ class SubjectBuilder {
           lean_of_logarithm * std::pow(std::min(companions.relative_error(row), 0.5), 2) / count;
     }
     const bool is_slight = bias < column.scale.width / std::sqrt(count);
-    if (companions_.size() == 1) {
-      column.skews_errors = !is_slight || !column.is_truncated() || column.errors.size() == 2;
-    } else if (!is_slight) {
-      throw InputError(fmt::format(
-          "the errors of '{}' are large for a logarithmic scale, on which several columns take "
-          "them as symmetric, so its medians would come out about {:.2g}% too high; describe that "
-          "column alone, select the rows with smaller errors, or give columns that hold logarithms "
-          "and their errors",
-          name_of(column), 100 * bias));
-    }
+    column.skews_errors =
+        !is_slight || !column.is_truncated() || column.errors.size() == 2 || companions_.size() > 1;
   }
 
   void read_cut(SubjectColumn& column) {

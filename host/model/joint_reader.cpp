@@ -5,12 +5,25 @@
 #include <algorithm>
 #include <cmath>
 #include <memory>
+#include <numbers>
 
 namespace kilochain::model {
 namespace {
 
 /// Below this, the errors of rounding and quadrature in a truncation's normaliser would count.
 constexpr double least_kept_share = 1e-4;
+
+/// A split normal with sds `minus` and `plus` has the mean split_lean (plus - minus), and the
+/// variance plus minus + (1 - split_lean^2) (plus - minus)^2.
+constexpr double split_lean = std::numbers::sqrt2 * std::numbers::inv_sqrtpi;
+
+/// The error bars that have this mean and variance.
+std::vector<Expr> bars_with(Expr offset, Expr variance) {
+  if (offset.is(0)) return {sqrt(variance), sqrt(variance)};
+  const Expr gap = offset * (1 / split_lean);
+  const Expr total = sqrt(4 * variance + (4 * split_lean * split_lean - 3) * square(gap));
+  return {0.5 * (total - gap), 0.5 * (total + gap)};
+}
 
 bool is_call_of(const syntax::Expression& expression, std::string_view name) {
   return expression.kind == syntax::Expression::Kind::call && expression.text == name;
@@ -73,8 +86,9 @@ class JointReader {
     Distribution result = assembled([&](const MultiNormal& normal) {
       Distribution own{.family = find_family("normal"),
                        .arguments = {normal.means[axis], normal.sds[axis]}};
-      const Expr error = sqrt(normal.free_noise[axis] + normal.fixed_noise[axis]);
-      if (!error.is(0)) own.effects.push_back({Effect::Kind::measured, {error, error}, span_});
+      const std::vector<Expr> bars =
+          bars_with(normal.offsets[axis], normal.free_noise[axis] + normal.fixed_noise[axis]);
+      if (!bars[0].is(0)) own.effects.push_back({Effect::Kind::measured, bars, span_});
       return own;
     });
     if (const auto& [low, high] = limits_[axis]; low || high) {
@@ -106,16 +120,26 @@ class JointReader {
   }
 
   void read_errors(const syntax::Expression& call) {
-    require_operands(call, call.operands.size() == 2,
-                     "measured(d, [error, error, ...]); the errors must be symmetric");
+    require_operands(call, call.operands.size() == 2 || call.operands.size() == 3,
+                     "measured(d, [error, ...]) or measured(d, [minus, ...], [plus, ...])");
     const std::size_t first = normals_.size();
     read(call.operands[0]);
-    const auto errors = elements_of(model_, scope_.value(call.operands[1]), call.operands[1],
-                                    dimension_, "an error for each quantity");
+    const auto side = [&](const syntax::Expression& operand) {
+      return elements_of(model_, scope_.value(operand), operand, dimension_,
+                         "an error for each quantity");
+    };
+    const std::vector<Expr> minus = side(call.operands[1]);
+    const std::vector<Expr> plus = call.operands.size() == 2 ? minus : side(call.operands[2]);
     for (MultiNormal& normal : std::span(normals_).subspan(first)) {
       for (std::size_t i = 0; i < dimension_; ++i) {
-        Expr& noise = errors[i]->varies ? normal.free_noise[i] : normal.fixed_noise[i];
-        noise = noise + square(errors[i]);
+        Expr variance = square(plus[i]);
+        if (minus[i] != plus[i]) {
+          const Expr gap = fabs(plus[i]) - fabs(minus[i]);
+          variance = fabs(plus[i] * minus[i]) + (1 - split_lean * split_lean) * square(gap);
+          normal.offsets[i] = normal.offsets[i] + split_lean * gap;
+        }
+        Expr& noise = variance->varies ? normal.free_noise[i] : normal.fixed_noise[i];
+        noise = noise + variance;
       }
     }
   }
@@ -169,7 +193,7 @@ class JointReader {
     std::vector<Expr> shares;
     for (std::size_t k = 0; k < normals_.size(); ++k) {
       const Expr share =
-          box_probability(normals_[k].means, normals_[k].observed_covariance(), limits_);
+          box_probability(normals_[k].observed_means(), normals_[k].observed_covariance(), limits_);
       shares.push_back(mixture_span_ ? weights_[k] * share : share);
     }
     return log(maximum(reduce(Op::add, shares), least_kept_share));
@@ -222,7 +246,8 @@ MultiNormal read_multi_normal(Specification& model, Scope& scope, const syntax::
                                                  call.operands[2], pair_count(dimension),
                                                  "a correlation for each pair of quantities"),
                      .free_noise = none,
-                     .fixed_noise = none};
+                     .fixed_noise = none,
+                     .offsets = none};
   check_correlations(model, normal, call.operands[2].span);
   return normal;
 }

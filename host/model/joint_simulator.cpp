@@ -21,9 +21,9 @@ JointSimulator::JointSimulator(const JointObservation& joint, std::size_t axis)
     inputs_.push_back(components_ > 1 ? joint.distribution.weights[k] : open.constant(1));
     const MultiNormal normal = MultiNormal::from(joint.components()[k].arguments);
     const Factors factors(normal.observed_covariance());
+    const std::vector<Expr> means = normal.observed_means();
     for (std::size_t i = 0; i < dimension_; ++i) {
-      inputs_.push_back(
-          where(less(0, normal.sds[i]), normal.means[i], open.constant(std::nan(""))));
+      inputs_.push_back(where(less(0, normal.sds[i]), means[i], open.constant(std::nan(""))));
       for (std::size_t j = 0; j < i; ++j) {
         inputs_.push_back(factors.slopes[i][j] * sqrt(factors.variances[j]));
       }

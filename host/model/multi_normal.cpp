@@ -11,7 +11,7 @@ namespace kilochain::model {
 namespace {
 
 constexpr std::size_t argument_count(std::size_t dimension) {
-  return 5 * dimension + pair_count(dimension) + 1;
+  return 6 * dimension + pair_count(dimension) + 1;
 }
 
 /// 0 if the correlations can hold together, and minus infinity if not.
@@ -56,6 +56,13 @@ Expr log_of_product(const std::vector<Expr>& factors) {
 /// by row, the factorisation leaves the row loop by itself.
 LogDensity multi_normal_density(Expr /*first*/, std::span<const Expr> arguments, double unit) {
   MultiNormal normal = MultiNormal::from(arguments);
+  for (std::size_t i = 0; i < normal.values.size(); ++i) {
+    if (normal.offsets[i]->varies) {
+      normal.means[i] = normal.means[i] - normal.offsets[i];
+    } else {
+      normal.values[i] = normal.values[i] + normal.offsets[i];
+    }
+  }
   const Expr log_volume = to_unit_scale(normal);
   const Factors factors(normal.observed_covariance());
   std::vector<Expr> surprises;
@@ -92,12 +99,13 @@ MultiNormal MultiNormal::from(std::span<const Expr> arguments) {
   };
   return {take(dimension), take(dimension), take(pair_count(dimension)),
           take(dimension), take(dimension), take(dimension),
-          take(1)[0]};
+          take(dimension), take(1)[0]};
 }
 
 std::vector<Expr> MultiNormal::arguments() const {
   std::vector<Expr> all;
-  for (const auto* part : {&means, &sds, &correlations, &free_noise, &fixed_noise, &values}) {
+  for (const auto* part :
+       {&means, &sds, &correlations, &free_noise, &fixed_noise, &offsets, &values}) {
     all.insert(all.end(), part->begin(), part->end());
   }
   all.push_back(log_kept);
@@ -110,6 +118,12 @@ Triangle MultiNormal::observed_covariance() const {
     matrix[i][i] = matrix[i][i] + free_noise[i] + fixed_noise[i];
   }
   return matrix;
+}
+
+std::vector<Expr> MultiNormal::observed_means() const {
+  std::vector<Expr> all = means;
+  for (std::size_t i = 0; i < all.size(); ++i) all[i] = all[i] - offsets[i];
+  return all;
 }
 
 JointObservation::JointObservation(std::span<const std::string> quantities)

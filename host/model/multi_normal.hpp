@@ -23,13 +23,15 @@ struct MultiNormal {
   /// The errors' variances, in two parts: what depends on parameters, and what the table fixes.
   std::vector<Expr> free_noise{};
   std::vector<Expr> fixed_noise{};
-  std::vector<Expr> values{};  ///< what is observed
-  Expr log_kept{};             ///< of the share of the whole mixture that a truncation keeps
+  std::vector<Expr> offsets{};  ///< by which true values exceed the measured ones, on average
+  std::vector<Expr> values{};   ///< what is observed
+  Expr log_kept{};              ///< of the share of the whole mixture that a truncation keeps
 
   static MultiNormal from(std::span<const Expr> arguments);
   std::vector<Expr> arguments() const;
   /// Errors included.
   Triangle observed_covariance() const;
+  std::vector<Expr> observed_means() const;
 };
 
 /// Its `value` is the first quantity, and its distribution gives the density of them all.

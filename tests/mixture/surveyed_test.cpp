@@ -61,9 +61,13 @@ TEST(Surveyed, TakesErrorsThatAreNormalInTheColumnToItsLogarithmWithoutBias) {
   // With error / x as the sd of the logarithm, the mean is 10 sd too high.
   const Estimate& mean = choice.fits[0].result.components[0].arguments.at(0).estimate;
   EXPECT_NEAR(mean.mean, 0, 4 * mean.sd);
-  const MixtureRequest both{.columns = {"x", "y"}, .errors = {"0.15", "0"}, .log = true};
-  EXPECT_THAT([&] { return Subject(table, both).notes; },
-              testing::ThrowsMessage<InputError>(HasSubstr("the errors of 'x' are large")));
+  const MixtureChoice both = mixture(
+      table,
+      {.columns = {"x", "y"}, .errors = {"0.15", "0.15"}, .log = true, .fewest = 1, .most = 1});
+  for (const int axis : {0, 1}) {
+    const Estimate& joint = both.fits[0].result.components[0].arguments.at(axis).estimate;
+    EXPECT_NEAR(joint.mean, 0, 4 * joint.sd);
+  }
 }
 
 TEST(Surveyed, TruncatesHalfAStepBeyondTheLastValueKept) {

@@ -1,4 +1,5 @@
 // multi_normal and lkj against direct matrix algebra, sums over grids and their own draws.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <Eigen/Dense>
@@ -58,6 +59,28 @@ TEST(MultiNormal, MatchesMatrixAlgebraInAMixtureWithErrors) {
     EXPECT_NEAR(model.at(point).log_likelihood, expected, 1e-10 * std::abs(expected));
     expect_gradients_match_differences(model.at(stencil(point)));
   }
+}
+
+/// The offset and the sd here are those of a split normal with the sds 0.2 and 0.7.
+TEST(MultiNormal, TakesUnequalBarsByTheirMeanAndVariance) {
+  double mean = 0;
+  double square = 0;
+  for (int i = -8000; i < 8000; ++i) {
+    const double t = (i + 0.5) / 1000;
+    const double mass = std::sqrt(2 / std::numbers::pi) / 0.9 / 1000 *
+                        std::exp(-std::pow(t / (t > 0 ? 0.7 : 0.2), 2) / 2);
+    mean += mass * t;
+    square += mass * t * t;
+  }
+  const auto with = [](const std::string& law) {
+    return Interpreted(
+        "m[2] ~ normal(0, 1)\nobserve [a, b] ~ truncate(" + law + ", [-2, -1], [3, inf])",
+        three_columns());
+  };
+  const Interpreted split = with("measured(multi_normal(m, 1, 0.5), [-0.2, e], [0.7, e])");
+  const Interpreted plain = with(fmt::format("measured(multi_normal(m - [{}, 0], 1, 0.5), [{}, e])",
+                                             mean, std::sqrt(square - mean * mean)));
+  expect_near(split.at(Point{0.3, -1}), plain.at(Point{0.3, -1}), 1e-6);
 }
 
 /// Truncation adds -log(mass) to each row. The mass here is a sum of conditional probabilities.
@@ -151,7 +174,8 @@ TEST(MultiNormal, NamesWhatIsWrong) {
            {"observe [a, b] ~ multi_normal(m, 1, 1)", "between -1 and 1, not 1"},
            {"observe [a, b, c] ~ multi_normal(m, 1, -0.6)", "not positive definite"},
            {"observe [a, a] ~ multi_normal(m, 1, 0)", "same quantity twice"},
-           {"observe [a, b] ~ measured(multi_normal(m, 1, 0), e, c)", "must be symmetric"},
+           {"observe [a, b] ~ measured(multi_normal(m, 1, 0), e, c, c)",
+            "[minus, ...], [plus, ...]"},
            {"observe [a, b] ~ censor(multi_normal(m, 1, 0), 0)", "does not combine"},
            {"observe [a, b] ~ mixture([0.5, 0.5], multi_normal(m, 1, 0))", "has 2 for 1"},
            {"observe [a, b] ~ truncate(multi_normal(m, 1, 0), [-9, 0], inf)", "b = -0.7"},
