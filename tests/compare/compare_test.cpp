@@ -149,6 +149,11 @@ TEST(Compare, RefusesModelsOfDifferentData) {
   refuses(plain, "min(x, 5) ~ normal(mu, 1)", "not a one-to-one");
   refuses(plain, "x + 2 * sin(x) ~ normal(mu, 1)", "not a one-to-one");  // turns between the rows
   refuses("x ~ poisson(mu)", "x > 1 ~ poisson(mu)", "not a one-to-one");
+  refuses(plain, plain + " weight 2", "the rows' weights differ");
+  refuses(plain + " weight x", plain + " weight y", "the rows' weights differ");
+  refuses(plain, "x ~ censor(normal(mu, 1), x > 2)", "differ in which rows are limits");
+  refuses("x ~ censor(normal(mu, 1), x > 1)", "x ~ censor(normal(mu, 1), x > 5)",
+          "differ in which rows are limits");
   refuses("x ~ normal(mu, early)", "x ~ normal(mu, late)", "no row that every model can use");
 }
 

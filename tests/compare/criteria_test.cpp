@@ -83,6 +83,32 @@ TEST(Loo, MatchesRefitsWithoutEachRow) {
   EXPECT_EQ(loo.good, x.size());
 }
 
+TEST(Loo, LeavesOutOneCopyOfAWeightedRow) {
+  const std::vector<double> x = normal_sample(20, 0, 1);
+  std::vector<double> n;
+  std::vector<double> copies = x;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    n.push_back(static_cast<double>(1 + i % 4));
+    copies.insert(copies.end(), i % 4, x[i]);
+  }
+  const Result result =
+      fit_scored({Column("x", x), Column("n", n)},
+                 {"weighted", "mu ~ normal(0, 1)\nobserve x ~ normal(mu, 1) weight n"});
+  const Loo& loo = result.loo.value();
+  double sum = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < x.size(); ++i) {
+    const double z = x[i] - result.parameters[0].estimate.mean;
+    const double each = loo.pointwise[i] / n[i];
+    EXPECT_NEAR(each, Conjugate().log_left_out(copies, i), 5 * loo_error(z, 1. / 51)) << i;
+    sum += n[i] * each;
+    squares += n[i] * each * each;
+  }
+  EXPECT_NEAR(loo.elpd.value, sum, 1e-9);
+  EXPECT_NEAR(loo.elpd.error, std::sqrt((50 * squares - sum * sum) / 49), 1e-9);
+  EXPECT_DOUBLE_EQ(result.criteria->bic, std::log(50) - 2 * result.criteria->max_log_likelihood);
+}
+
 TEST(Loo, FollowsGroupsAcrossChunks) {
   const std::vector<double> x = normal_sample(60, 1, 1);
   std::vector<double> g;
