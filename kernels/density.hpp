@@ -22,6 +22,34 @@ struct Segment {
   double weight;
 };
 
+struct MeshTerm {
+  int slot;  ///< see MeshSlots
+  float weight;
+};
+
+/// The terms before `middle` add up to an integral, which holds if it exceeds the sum of the rest.
+struct MeshSum {
+  int begin;
+  int middle;
+  int end;
+};
+
+/// A row's log likelihood is count * (log(seen / kept) + log_unit).
+struct MeshRow {
+  MeshSum seen;
+  MeshSum kept;  ///< by a cut; empty if there is none
+  float log_unit;
+  float count;
+};
+
+/// See kernels/mesh.hpp. Most models have none, and so no panels.
+struct Mesh {
+  const MeshRow* rows;
+  const MeshTerm* terms;
+  const float* edges;
+  int panels;
+};
+
 /// The rows of one fit.
 struct RowSet {
   const float* values32;  ///< [row][column]
@@ -31,6 +59,7 @@ struct RowSet {
   const double* constants;  ///< whatever depends on the table alone
   int segment_count;
   int row_count;
+  Mesh mesh{};
 
   template <class Row>
   KILOCHAIN_FN const Element<Row>* values() const {

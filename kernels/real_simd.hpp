@@ -180,12 +180,17 @@ KILOCHAIN_FN Pack<float> log(Pack<float> x) {
   f.part[0] = _mm512_getmant_ps(x.part[0], _MM_MANT_NORM_p75_1p5, _MM_MANT_SIGN_nan);
   e.part[0] = _mm512_getexp_ps(x.part[0]) - _mm512_getexp_ps(f.part[0]);
   f -= 1.0F;
-  constexpr float coefficients[] = {0.051578179F,  -0.119064316F, 0.15043208F,
-                                    -0.168683589F, 0.199747935F,  -0.249901384F,
-                                    0.333335459F,  -0.500001252F, 1.0F};
-  Pack<float> series = coefficients[0];
-  KILOCHAIN_UNROLL for (int k = 1; k < 9; ++k) { series = series * f + coefficients[k]; }
-  return e * static_cast<float>(ln2) + series * f;
+  constexpr float coefficients[] = {0.051578179F, -0.119064316F, 0.15043208F,  -0.168683589F,
+                                    0.199747935F, -0.249901384F, 0.333335459F, -0.500001252F};
+  // Even and odd powers side by side halve the wait for the result.
+  const Pack<float> square = f * f;
+  Pack<float> odd = coefficients[0];
+  Pack<float> even = coefficients[1];
+  KILOCHAIN_UNROLL for (int k = 2; k < 8; k += 2) {
+    odd = odd * square + coefficients[k];
+    even = even * square + coefficients[k + 1];
+  }
+  return e * static_cast<float>(ln2) + (f + square * (even + odd * f));
 }
 
 /// Here 2^f is sqrt(2) e^t with t = (f - 1/2) ln 2, by the Taylor series to t^12: error 2e-16.
@@ -196,11 +201,16 @@ KILOCHAIN_FN Pack<double> fast_exp2(Pack<double> x) {
   };
   const Pack<T> t = (fraction() - 0.5) * ln2;
   T coefficient = 1.41421356237309504880 / 479001600;
-  Pack<T> series = coefficient;
-  KILOCHAIN_UNROLL for (int power = 12; power > 0; --power) {
+  const Pack<T> square = t * t;
+  Pack<T> even = coefficient;
+  Pack<T> odd = 0.0;
+  KILOCHAIN_UNROLL for (int power = 12; power > 0; power -= 2) {
     coefficient *= power;
-    series = series * t + coefficient;
+    odd = power == 12 ? Pack<T>(coefficient) : odd * square + coefficient;
+    coefficient *= power - 1;
+    even = even * square + coefficient;
   }
+  const Pack<T> series = even + odd * t;
   KILOCHAIN_BY_PART(Pack<T>, _mm512_scalef_pd(series.part[i], x.part[i]));
 }
 

@@ -8,12 +8,21 @@
 
 namespace kilochain {
 
+/// What a kernels::Mesh points to.
+struct PackedMesh {
+  std::vector<kernels::MeshRow> rows;
+  std::vector<kernels::MeshTerm> terms;
+  std::vector<float> edges;
+};
+
 /// The rows of a kernels::RowSet.
 struct PackedRows {
   std::vector<double> values;
   std::vector<int> groups;
   std::vector<kernels::Segment> segments;
   int row_count = 0;
+  PackedMesh mesh;
+  int row_cost = 1;  ///< in rows that need no quadrature
 
   /// The work of one evaluation, in rows: closing a segment is worth about five.
   int cost() const { return row_count + 5 * static_cast<int>(segments.size()); }

@@ -24,6 +24,14 @@ using Eigen::Index;
 /// need few draws to fix it to 0.003.
 Index membership_draws(Index rows) { return std::clamp<Index>(1'500'000 / rows, 256, 4096); }
 
+/// Rows that need a quadrature stop sooner, once batches of one block of draws show them so fixed.
+bool memberships_are_fixed(const Eigen::ArrayXXd& totals, const Eigen::ArrayXXd& squares,
+                           Index batches) {
+  const auto n = static_cast<double>(batches);
+  const double scatter = (squares - totals.square() / n).maxCoeff();
+  return batches >= 8 && scatter / (n * (n - 1)) < std::pow(0.003 * kernels::block_chains, 2);
+}
+
 /// Modes lighter than this are not listed.
 constexpr double least_mode_weight = 0.002;
 
@@ -181,14 +189,20 @@ Eigen::MatrixXd Digest::memberships(Target& target, bool single_precision) const
       labels[i * count + assignment_(draw, label)] = label;
   }
   Eigen::MatrixXd totals = Eigen::MatrixXd::Zero(target.rows(Extent::all_rows).row_count, count);
-  const Index batch = std::min<Index>(draws, 512);
+  const bool is_costly = target.plain_cost(Extent::all_rows) > target.cost(Extent::all_rows);
+  const Index batch = std::min<Index>(draws, is_costly ? kernels::block_chains : 512);
+  Eigen::ArrayXXd squares = is_costly ? totals : Eigen::MatrixXd();
   Population population(target, Extent::all_rows, static_cast<int>(batch));
   population.use_single_precision(single_precision);
   for (Index first = 0; first < draws; first += batch) {
     const Index size = std::min(batch, draws - first);
-    totals += population.sum_memberships(
+    const Eigen::MatrixXd part = population.sum_memberships(
         chosen.middleRows(first, size),
         {labels.begin() + first * count, labels.begin() + (first + size) * count});
+    totals += part;
+    if (!is_costly) continue;
+    squares += part.array().square();
+    if (memberships_are_fixed(totals, squares, first / batch + 1)) break;
   }
   totals.array().colwise() /= totals.rowwise().sum().array().eval();
   return totals;

@@ -42,7 +42,9 @@ Population::Population(Target& target, Extent extent, int chains_per_fit, int fi
       device_(target.device()),
       fits_(fits),
       row_count_(target.rows(extent).row_count),
-      cost_(target.callers_likelihood() != nullptr ? 0 : target.cost(extent)),
+      cost_(target.callers_likelihood() != nullptr
+                ? 0
+                : static_cast<int>(std::min(target.plain_cost(extent), 1e9))),
       tables_(2 * static_cast<std::size_t>(fits)) {
   const int d = target.dimension();
   const int count = fits * whole_blocks(chains_per_fit);

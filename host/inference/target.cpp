@@ -17,10 +17,17 @@ Target::DeviceRows::DeviceRows(Device& device, const PackedRows& rows, const dou
       values64(device, rows.values),
       groups(device, rows.groups),
       segments(device, rows.segments),
+      mesh_rows(device, rows.mesh.rows),
+      mesh_terms(device, rows.mesh.terms),
+      mesh_edges(device, rows.mesh.edges),
       view{values32.data(), values64.data(), groups.data(),
            segments.data(), constants,       static_cast<int>(rows.segments.size()),
            rows.row_count},
-      cost(rows.cost()) {}
+      cost(rows.cost()),
+      row_cost(rows.row_cost) {
+  view.mesh = {mesh_rows.data(), mesh_terms.data(), mesh_edges.data(),
+               std::max(0, static_cast<int>(rows.mesh.edges.size()) - 1)};
+}
 
 Target::Target(Device& device, Model& model, const DensityInput& input, const Options& options,
                const Likelihood* callers_likelihood)

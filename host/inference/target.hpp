@@ -47,9 +47,13 @@ class Target {
   int cost(Extent extent) const {
     return callers_likelihood_ != nullptr ? callers_cost : held(extent).cost;
   }
+  /// The same, in rows that need no quadrature.
+  double plain_cost(Extent extent) const {
+    return static_cast<double>(cost(extent)) * held(extent).row_cost;
+  }
   /// The same, with what a sampler adds for each coordinate.
   double work(Extent extent) const {
-    return cost(extent) * std::max(1.0, dimension_ / 5.0) + 50.0 * dimension_;
+    return plain_cost(extent) * std::max(1.0, dimension_ / 5.0) + 50.0 * dimension_;
   }
   /// How many of the table's rows each row of an extent stands for, on average.
   double mean_weight(Extent extent) const { return total_weight_ / rows(extent).row_count; }
@@ -87,8 +91,12 @@ class Target {
     Buffer<double> values64;
     Buffer<int> groups;
     Buffer<kernels::Segment> segments;
+    Buffer<kernels::MeshRow> mesh_rows;
+    Buffer<kernels::MeshTerm> mesh_terms;
+    Buffer<float> mesh_edges;
     kernels::RowSet view;
     int cost;
+    int row_cost;
   };
 
   const DeviceRows& held(Extent extent) const {

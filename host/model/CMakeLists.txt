@@ -17,6 +17,9 @@ add_library(
   joint_priors.cpp
   joint_reader.cpp
   joint_simulator.cpp
+  mesh_edges.cpp
+  mesh_form.cpp
+  mesh_weights.cpp
   multi_normal.cpp
   node_code.cpp
   orbit.cpp

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <set>
 
+#include "host/model/integral.hpp"
 #include "host/model/node_code.hpp"
 #include "kernels/density.hpp"
 
@@ -150,6 +151,7 @@ struct RowWork {
   std::vector<Expr> scalars;  ///< the same for every row
   std::vector<Expr> columns;  ///< fixed by the table
   std::vector<Expr> gathers;
+  std::vector<Expr> computed;
   std::string operations;
 
   RowWork(Graph& graph, const std::vector<Expr>& roots) {
@@ -160,7 +162,9 @@ struct RowWork {
     const std::string_view slopes = slopes_among(graph, nodes);
     for (const int id : nodes) {
       const Expr node = graph.at(id);
+      if (node->op == Op::argument) continue;  // a mesh's leaf
       if (!is_read(id)) {
+        computed.push_back(node);
         operations += operation_code(node, "Row", slopes);
       } else {
         (node->domain == whole ? scalars : node->varies ? gathers : columns).push_back(node);
@@ -169,19 +173,91 @@ struct RowWork {
   }
 };
 
+/// The work that leads to a mixture's levels, if it is a long chain of divisions and logarithms. A
+/// processor that has all of a row waiting on that chain has no room to start the next, so the
+/// chain gets a loop of its own, over a few rows at a time.
+struct EarlyWork {
+  std::string operations;
+  std::vector<Expr> kept;  ///< for the rest of the row's work
+  std::string rest;
+};
+
+std::optional<EarlyWork> early_work(Graph& graph, const std::vector<Expr>& terms) {
+  const std::vector<Expr> all = RowWork(graph, terms).computed;
+  const auto count = [](const std::vector<Expr>& nodes, Op op) {
+    return std::ranges::count(nodes, op, [](Expr x) { return x->op; });
+  };
+  if (count(all, Op::mixture) != 1 || count(all, Op::integral) > 0) return std::nullopt;
+  std::vector<Expr> inputs;
+  for (const Expr node : all) {
+    if (node->op != Op::mixture) continue;
+    for (const int input : node->inputs) inputs.push_back(graph.at(input));
+  }
+  const RowWork first(graph, inputs);
+  if (count(first.computed, Op::log) == 0) return std::nullopt;
+  EarlyWork early{first.operations, {}, {}};
+  std::set<int> read;
+  for (const Expr term : terms) read.insert(term.id);
+  for (const Expr node : all) {
+    if (std::ranges::count(first.computed, node) > 0) continue;
+    early.rest += operation_code(node, "Row", "false");
+    read.insert(node->inputs.begin(), node->inputs.end());
+  }
+  std::ranges::copy_if(first.computed, std::back_inserter(early.kept),
+                       [&](Expr node) { return read.contains(node.id); });
+  return early;
+}
+
+std::string row_loop(const std::string& reads, const RowWork& work, const std::string& add_row,
+                     const std::optional<EarlyWork>& early) {
+  if (!early) {
+    return format(
+        "KILOCHAIN_ROW_LOOP for (long row = segment.begin; row < segment.end; ++row) "
+        "{{\n{}{}{}}}\n",
+        reads, work.operations, add_row);
+  }
+  std::string keep;
+  std::string recall;
+  for (std::size_t k = 0; k < early->kept.size(); ++k) {
+    keep += format("kept[row - first][{}] = v{};\n", k, early->kept[k].id);
+    recall += declare("Row", early->kept[k], format("kept[row - first][{}]", k));
+  }
+  return format(R"(constexpr int batch = lanes<Row> > 1 ? 16 : 1;
+KILOCHAIN_ROW_LOOP for (long first = segment.begin; first < segment.end; first += batch) {{
+const long end = batch == 1 || first + batch < segment.end ? first + batch : segment.end;
+Row kept[batch][{0}];
+for (long row = first; row < end; ++row) {{
+{1}{2}{3}}}
+for (long row = first; row < end; ++row) {{
+{1}{4}{5}{6}}}
+}}
+)",
+                early->kept.size(), reads, early->operations, keep, recall, early->rest, add_row);
+}
+
 class RowWriter {
  public:
   RowWriter(GeneratedCode& code, Graph& graph, int groupings)
       : code_(code), graph_(graph), groupings_(groupings) {}
 
   /// Lanes are chains, and all read the same row.
-  std::string rows(const std::vector<Expr>& sums) {
-    std::vector<Expr> terms;
-    terms.reserve(sums.size());
-    for (const Expr sum : sums) terms.push_back(sum.input(0));
-    const RowWork work(graph_, terms);
-    std::string start = scalars(work, "convert<Row>(at.slots[{}])");
+  std::string rows(std::vector<Expr> sums) {
+    const std::optional<MeshForm>& mesh = code_.mesh;
+    std::vector<Expr> terms = terms_of(sums);
+    if (mesh) terms.insert(terms.end(), {mesh->density, mesh->below, mesh->above});
+    std::string start = scalars(RowWork(graph_, terms), "convert<Row>(at.slots[{}])");
     std::string reads;
+    std::string end;
+    if (mesh) {
+      const auto over_nodes = std::ranges::stable_partition(sums, std::not_fn(is_over_nodes));
+      start += mesh_densities(*mesh);
+      end = mesh_gradient(*mesh, {over_nodes.begin(), over_nodes.end()});
+      sums.erase(over_nodes.begin(), over_nodes.end());
+      reads = format(
+          "const auto rough = mesh.add(row, segment.weight, sum{});\nif (!any(rough)) continue;\n",
+          graph_.make(Op::row_sum, {mesh->row_term}).id);
+    }
+    const RowWork work(graph_, terms_of(sums));
     for (const Expr column : work.columns) {
       reads +=
           declare("Row", column, format("Row(values[row * columns + {}])", column_index(column)));
@@ -195,7 +271,6 @@ class RowWriter {
     std::string open_segment;
     std::string add_row;
     std::string close_segment;
-    std::string end;
     for (const Expr sum : sums) {
       const Expr term = sum.input(0);
       const std::string offset = code_.sums.offset_code(sum);
@@ -205,10 +280,12 @@ class RowWriter {
                           group_code(sum->domain, "row"), term.id);
         continue;
       }
-      const bool mixture = term->op == Op::mixture && term->varies && term->domain == per_row;
+      const bool mixture =
+          !mesh && term->op == Op::mixture && term->varies && term->domain == per_row;
       start += format("Real total{}(0);\n", sum.id);
       open_segment += format("{}Sum<Row> sum{};\n", mixture ? "Mixture" : "Plain", sum.id);
-      add_row += format("sum{} += {}{};\n", sum.id, mixture ? "m" : "v", term.id);
+      add_row += mesh ? format("sum{} += select(rough, v{}, Row(0));\n", sum.id, term.id)
+                      : format("sum{} += {}{};\n", sum.id, mixture ? "m" : "v", term.id);
       close_segment += format("total{0} += weight * sum{0}.template total<Real>();\n", sum.id);
       end += format("at.partials.set({}, total{});\n", offset, sum.id);
     }
@@ -216,11 +293,11 @@ class RowWriter {
 for (int index = at.rows.first_segment(tile, call.tiles); index < last; ++index) {{
 const Segment segment = at.rows.segments[index];
 const Real weight(segment.weight);
-{}KILOCHAIN_ROW_LOOP for (long row = segment.begin; row < segment.end; ++row) {{
 {}{}{}}}
-{}}}
 {})",
-                  start, open_segment, reads, work.operations, add_row, close_segment, end);
+                  start, open_segment,
+                  row_loop(reads, work, add_row, early_work(graph_, terms_of(sums))), close_segment,
+                  end);
   }
 
   /// Lanes are rows, and all read the same draw.
@@ -254,6 +331,45 @@ const Real weight(segment.weight);
   }
 
  private:
+  static std::vector<Expr> terms_of(std::vector<Expr> sums) {
+    for (Expr& sum : sums) sum = sum.input(0);
+    return sums;
+  }
+
+  std::string mesh_densities(const MeshForm& mesh) const {
+    return format(R"(MeshSums<Row, gradients> mesh(at.rows.mesh);
+for (int node = 0; node < mesh.nodes(); ++node) {{
+Row v{} = mesh.place(node);
+{}mesh.set_density(node, v{});
+}}
+mesh.complete(v{}, v{});
+)",
+                  mesh.leaves.place.id, RowWork(graph_, {mesh.density}).operations, mesh.density.id,
+                  mesh.below.id, mesh.above.id);
+  }
+
+  std::string mesh_gradient(const MeshForm& mesh, const std::vector<Expr>& sums) {
+    if (sums.empty()) return "";
+    std::string open;
+    std::string add;
+    std::string close;
+    for (const Expr sum : sums) {
+      open += format("Row sum{}(0);\n", sum.id);
+      add += format("sum{} += v{};\n", sum.id, sum.input(0).id);
+      close += format("at.partials.set({}, convert<Real>(sum{}));\n", code_.sums.offset_code(sum),
+                      sum.id);
+    }
+    const auto& [place, pull, pull_below, pull_above] = mesh.leaves;
+    return format(R"({}mesh.reverse();
+for (int node = 0; node < mesh.nodes(); ++node) {{
+Row v{} = mesh.place(node), v{} = mesh.pull(node);
+Row v{} = mesh.pull_of(MeshSlots::below, node), v{} = mesh.pull_of(MeshSlots::above, node);
+{}{}}}
+{})",
+                  open, place.id, pull.id, pull_below.id, pull_above.id,
+                  RowWork(graph_, terms_of(sums)).operations, add, close);
+  }
+
   std::string scalars(const RowWork& work, std::string_view read_slot) {
     std::string text;
     for (const Expr scalar : work.scalars) {
@@ -310,9 +426,17 @@ int segment_rows(const GeneratedCode& code) {
 
 }  // namespace
 
-GeneratedCode emit(const Posterior& posterior, int groupings) {
-  Graph& graph = *posterior.log_prior.graph;
+GeneratedCode emit(const Posterior& given, int groupings, std::optional<MeshForm> mesh) {
+  Graph& graph = *given.log_prior.graph;
   GeneratedCode code;
+  code.mesh = std::move(mesh);
+  const Posterior posterior = code.mesh ? code.mesh->rewritten(given) : given;
+  std::vector<Expr> roots{posterior.log_prior, posterior.log_likelihood};
+  if (code.mesh)
+    roots.insert(roots.end(), {code.mesh->density, code.mesh->below, code.mesh->above});
+  for (const Expr term : posterior.pointwise) {
+    if (term->domain == per_row) code.row_cost += cost_of(term) - 1;
+  }
   for (const int i : posterior.order) code.coordinates.entry(posterior.coordinates[i].leaf);
 
   // Each step is written before the one that it depends on, which then knows what to provide.
@@ -348,6 +472,7 @@ GeneratedCode emit(const Posterior& posterior, int groupings) {
   code.segment_rows = segment_rows(code);
   code.source = format(
       R"(#include "kernels/integral.hpp"
+#include "kernels/mesh.hpp"
 #include "kernels/normal_tail.hpp"
 namespace kilochain::kernels {{
 {7}struct Generated {{
@@ -385,7 +510,7 @@ const Frame<Real> at(members.density, 0);
 )",
       code.columns.size(), "[[maybe_unused]] const int* const size = at.size;",
       "[[maybe_unused]] const auto* const values = at.rows.template values<Row>();", prepare, rows,
-      finish, memberships, integral_functions({posterior.log_prior, posterior.log_likelihood}));
+      finish, memberships, integral_functions(roots));
   return code;
 }
 

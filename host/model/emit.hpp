@@ -5,6 +5,7 @@
 #include <string>
 
 #include "host/model/layout.hpp"
+#include "host/model/mesh_form.hpp"
 #include "host/model/posterior.hpp"
 
 namespace kilochain::model {
@@ -17,8 +18,10 @@ struct GeneratedCode {
   Layout sums;                ///< one tile of DensityCall::partials
   std::vector<Expr> columns;  ///< RowSet's values
   int segment_rows = 0;       ///< the most that a Segment may hold
+  int row_cost = 1;           ///< see `cost_of`
+  std::optional<MeshForm> mesh;
 };
 
-GeneratedCode emit(const Posterior& posterior, int groupings);
+GeneratedCode emit(const Posterior& given, int groupings, std::optional<MeshForm> mesh = {});
 
 }  // namespace kilochain::model

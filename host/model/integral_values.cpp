@@ -11,6 +11,12 @@ using Eigen::Index;
 /// So many nodes at a time keep a body's values in the cache.
 constexpr std::size_t nodes_at_once = 2048;
 
+Values for_each_node(const Eigen::ArrayXd& cells, Index nodes) {
+  Values repeated(cells.size() * nodes, 1);
+  for (Index j = 0; j < nodes; ++j) std::ranges::copy(cells, repeated.data() + j * cells.size());
+  return repeated;
+}
+
 }  // namespace
 
 std::vector<Values> evaluate_bodies(const std::vector<Expr>& bodies, std::vector<Values> arguments,
@@ -56,16 +62,20 @@ Values integral_values(Expr node, std::span<const Values> inputs, int refinement
     arguments.emplace_back(places.transpose().replicate(count, 1).reshaped());
     for (const Values& input : inputs.subspan(1)) {
       const Eigen::Map<const Eigen::ArrayXd> all(input.data(), input.size());
-      arguments.push_back(input.size() == 1 ? input
-                                            : Values(all(cells).eval().replicate(nodes, 1)));
+      arguments.push_back(input.size() == 1 ? input : for_each_node(all(cells), nodes));
     }
     std::vector<Values> at = evaluate_bodies(bodies, std::move(arguments), refinement);
     for (Values& values : at) values.resize(count, nodes);
     const Eigen::ArrayXd peak = at[0].rowwise().maxCoeff().max(kernels::log_zero);
-    const Values scaled = (at[0].colwise() - peak).max(-700).exp().rowwise() * weights.transpose();
-    const Eigen::ArrayXd sum = (scaled * at[1]).rowwise().sum();
-    const Eigen::ArrayXd found = is_slope ? Eigen::ArrayXd((scaled * at[2]).rowwise().sum() / sum)
-                                          : Eigen::ArrayXd(peak + sum.log());
+    // Eigen vectorises the exponential only apart from the broadcast.
+    at[0].colwise() -= peak;
+    at[0] = at[0].max(-700).exp();
+    const auto weighted = [&](const Values& factor) -> Eigen::ArrayXd {
+      return (at[0] * factor).matrix().eval() * weights.matrix();
+    };
+    const Eigen::ArrayXd sum = weighted(at[1]);
+    const Eigen::ArrayXd found =
+        is_slope ? Eigen::ArrayXd(weighted(at[2]) / sum) : Eigen::ArrayXd(peak + sum.log());
     for (Index i = 0; i < count; ++i) {
       if (sum(i) != 0) result(cells[i]) = found(i);
     }

@@ -36,6 +36,22 @@ bool reaches_beyond(TableModel& model, const Distribution& distribution, double 
   });
 }
 
+/// Whether a bound reads a column that the rows were cut on otherwise than by a range, as
+/// truncate(d, 3 * error, inf) does after `x / error > 3`.
+bool follows_irregular_cut(const Table& table, const Distribution& distribution) {
+  const auto is_irregular = [&](int column) {
+    const auto cut =
+        std::ranges::find(table.cuts(), static_cast<std::size_t>(column), &Cut::column);
+    return cut != table.cuts().end() && !cut->is_whole;
+  };
+  const auto follows = [&](const Effect& effect) {
+    return effect.kind == Effect::Kind::truncated &&
+           std::ranges::any_of(leaves_of(effect.arguments, Op::column), is_irregular);
+  };
+  return distribution.any(
+      [&](const Distribution& part) { return std::ranges::any_of(part.effects, follows); });
+}
+
 std::optional<std::string> ignored_cut(TableModel& model, const Observation& observation,
                                        const Cut& cut) {
   const Distribution& distribution = observation.distribution;
@@ -50,11 +66,19 @@ std::optional<std::string> ignored_cut(TableModel& model, const Observation& obs
         syntax::place(model.specification().text, observation.span), remedy);
   };
   const bool is_bounded = std::isfinite(cut.low) || std::isfinite(cut.high);
-  if (cells_read(observation.value).size() > 1 || !is_bounded) {
-    if (distribution.has(Effect::Kind::truncated) || (cut.is_whole && !is_bounded))
-      return std::nullopt;
-    return warning("Write the cut into it with truncate or selected.");
+  const bool is_truncated = distribution.has(Effect::Kind::truncated);
+  const auto irregular = [&] {
+    return warning(is_truncated ? "Its truncation covers a range alone; write the rest of the cut "
+                                  "as a bound that reads the other columns, or with selected."
+                                : "Write the cut into it with truncate or selected.");
+  };
+  // The cut may be a range of what is observed, though it is none of any one column.
+  if (cells_read(observation.value).size() > 1) {
+    if (is_truncated || (cut.is_whole && !is_bounded)) return std::nullopt;
+    return irregular();
   }
+  if (!cut.is_whole && !follows_irregular_cut(table, distribution)) return irregular();
+  if (!is_bounded) return std::nullopt;
   const Values& cells = model.constants()(
       observation.value.graph->leaf(Op::column, static_cast<int>(cut.column), per_row));
   const auto at = [&](double cell) { return observed_at(model, observation.value, cell); };

@@ -28,7 +28,8 @@ RuleVector chebyshev(double t) {
 
 RowPacker::RowPacker(const GeneratedCode& code, const Selection& selection, Interpreter& constants,
                      Expr observed)
-    : groupings_(selection.groupings), segment_rows_(code.segment_rows) {
+    : groupings_(selection.groupings), segment_rows_(code.segment_rows), row_cost_(code.row_cost) {
+  if (code.mesh) mesh_.emplace(*code.mesh, constants);
   for (const Expr column : code.columns) columns_.push_back(&constants(column));
   const Values& keys = constants(observed);
   sorted_.resize(selection.rows.size());
@@ -83,6 +84,11 @@ std::vector<int> RowPacker::pack(const std::vector<Weighted>& merged, PackedRows
     destination[index] = packed.row_count++;
     ++packed.segments.back().end;
   }
+  if (mesh_) {
+    for (int& index : order) index = merged[index].row;
+    packed.mesh = mesh_->of(order);
+  }
+  packed.row_cost = packed.mesh.edges.empty() ? row_cost_ : mesh_row_cost;
   return destination;
 }
 

@@ -7,6 +7,7 @@
 
 #include "host/backend/density_input.hpp"
 #include "host/model/emit.hpp"
+#include "host/model/mesh_weights.hpp"
 
 namespace kilochain::model {
 
@@ -49,6 +50,8 @@ class RowPacker {
   std::vector<const Values*> columns_;
   const std::vector<Grouping>& groupings_;
   int segment_rows_;
+  int row_cost_;
+  std::optional<MeshWeights> mesh_;
   std::vector<Entry> sorted_;
 };
 

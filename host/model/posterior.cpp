@@ -245,8 +245,11 @@ class PosteriorBuilder {
     const bool checked = family != nullptr && !distribution.is_surveyed() &&
                          !lies_in(family->support, x, distribution.arguments)->varies;
     result_.pointwise.push_back(log_density(distribution, x, checked));
-    likelihood_terms_.push_back(
-        sum_over(observation.domain(), observation.weighted(result_.pointwise.back())));
+    // Where all observations share a weight, no used row's is zero.
+    const Expr term = result_.pointwise.back();
+    const bool shared = observation.domain() == per_row && model_.row_weight();
+    likelihood_terms_.push_back(sum_over(
+        observation.domain(), shared ? *observation.weight * term : observation.weighted(term)));
     if (&observation == model_.reported_mixture()) {
       result_.shares = component_shares(distribution, x);
       for (Expr& share : result_.shares) share = graph_.make(Op::gather, {share});

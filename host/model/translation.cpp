@@ -13,7 +13,8 @@ Translation::Translation(const ModelText& text, const Table& table, LikelihoodFr
 bool Translation::complete(const std::set<int>& centred, const std::vector<Circle>& circles) {
   if (!completed_) {
     posterior = build_posterior(model, centred, circles);
-    code = emit(posterior, static_cast<int>(model.grouping_columns.size()));
+    code = emit(posterior, static_cast<int>(model.grouping_columns.size()),
+                find_mesh_form(model, posterior));
     completed_ = {centred, circles, model.graph->mark()};
   }
   if (completed_->centred == centred && completed_->circles == circles) return true;
