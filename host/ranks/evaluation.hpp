@@ -28,6 +28,10 @@ void for_each_input(Rows& rows, bool single, const Visit& visit) {
   visit(rows.groups);
   visit(rows.segments);
   visit(rows.constants);
+  if (!single || rows.mesh.panels == 0) return;
+  visit(rows.mesh.rows);
+  visit(rows.mesh.terms);
+  visit(rows.mesh.edges);
 }
 
 struct DeviceOrder {
