@@ -28,13 +28,19 @@ struct PackedRows {
   int cost() const { return row_count + 5 * static_cast<int>(segments.size()); }
 };
 
+/// The points at which a fitted rule is made exact, around one peak: a third more than a quadratic
+/// has coefficients.
+constexpr int rule_probes(int dimension) { return 2 * (dimension + 1) * (dimension + 2) / 3 + 8; }
+
 struct DensityInput {
   PackedRows rows;
-  std::optional<PackedRows> subset;  ///< a stand-in for a long table, to search on
+  std::vector<PackedRows> subsets;  ///< stand-ins for a long table, to search on; shortest first
   /// Whether the rows differ in one column alone. If not, the stand-in is only a random sample.
   bool one_column = false;
   /// Quadrature rules for the sum over a long column, from coarse to fine.
   std::vector<PackedRows> condensed;
+  /// For a long table of several columns, a sample whose segments' weights are yet to be fitted.
+  std::optional<PackedRows> rule_to_fit;
   double total_weight = 0;  ///< of any of these
   std::vector<int> group_sizes;
   int slots = 0;

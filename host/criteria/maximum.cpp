@@ -31,6 +31,8 @@ class Maximiser {
   Maximiser(const SampledPosterior& posterior, model::TableModel& model)
       : target_(posterior.target),
         model_(model),
+        rule_(posterior.sampler.precision().extent == Extent::fitted_rule ? Extent::fitted_rule
+                                                                          : Extent::fine_rule),
         draws_(spread_draws(posterior, starts_of_each_kind)),
         scale_(posterior.found.peaks.front().shape.scale().cwiseMax(robust_scale(draws_))) {}
 
@@ -40,7 +42,7 @@ class Maximiser {
     for (const double temperature : {1e4, 1e6, 1e8, 1e10, 1e12}) {
       if (leaders.points.rows() == 0) break;
       const double before = leaders.best;
-      leaders = likeliest(climb_from(leaders.points, Extent::fine_rule, temperature));
+      leaders = likeliest(climb_from(leaders.points, rule_, temperature));
       if (temperature >= 1e6 && std::abs(leaders.best - before) < settled_rise) return leaders.best;
     }
     return none;
@@ -88,6 +90,7 @@ class Maximiser {
 
   Target& target_;
   model::TableModel& model_;
+  Extent rule_;  ///< a fitted one only if it has passed the sampler's checks
   Points draws_;
   Eigen::VectorXd scale_;
 };

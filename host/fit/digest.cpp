@@ -21,14 +21,16 @@ namespace {
 using Eigen::Index;
 
 /// A row's probability varies from draw to draw by about 3 / sqrt(rows) at most, so long tables
-/// need few draws to fix it to 0.003.
-Index membership_draws(Index rows) { return std::clamp<Index>(1'500'000 / rows, 256, 4096); }
+/// need few draws to fix it to 0.003. The floor is for a component that holds few of the rows.
+Index membership_draws(Index rows) {
+  return std::clamp<Index>(1'500'000 / rows, std::clamp<Index>(128'000'000 / rows, 32, 256), 4096);
+}
 
 /// Rows that need a quadrature stop sooner, once batches of one block of draws show them so fixed.
-bool memberships_are_fixed(const Eigen::ArrayXXd& totals, const Eigen::ArrayXXd& squares,
+bool memberships_are_fixed(const Eigen::MatrixXf& totals, const Eigen::ArrayXXf& squares,
                            Index batches) {
-  const auto n = static_cast<double>(batches);
-  const double scatter = (squares - totals.square() / n).maxCoeff();
+  const auto n = static_cast<float>(batches);
+  const float scatter = (squares - totals.array().square() / n).maxCoeff();
   return batches >= 8 && scatter / (n * (n - 1)) < std::pow(0.003 * kernels::block_chains, 2);
 }
 
@@ -175,7 +177,7 @@ Eigen::ArrayXi Digest::spread_draws(Index count) const {
   });
 }
 
-Eigen::MatrixXd Digest::memberships(Target& target, bool single_precision) const {
+Eigen::MatrixXf Digest::memberships(Target& target, bool single_precision) const {
   const Index count = assignment_.cols();
   const Index draws =
       std::min(points_.rows(), membership_draws(model_.selection().size(model::per_row)));
@@ -188,21 +190,22 @@ Eigen::MatrixXd Digest::memberships(Target& target, bool single_precision) const
     for (int label = 0; label < count; ++label)
       labels[i * count + assignment_(draw, label)] = label;
   }
-  Eigen::MatrixXd totals = Eigen::MatrixXd::Zero(target.rows(Extent::all_rows).row_count, count);
   const bool is_costly = target.plain_cost(Extent::all_rows) > target.cost(Extent::all_rows);
   const Index batch = std::min<Index>(draws, is_costly ? kernels::block_chains : 512);
-  Eigen::ArrayXXd squares = is_costly ? totals : Eigen::MatrixXd();
+  Eigen::MatrixXf totals;
+  Eigen::ArrayXXf squares =
+      Eigen::ArrayXXf::Zero(is_costly ? target.rows(Extent::all_rows).row_count : 0, count);
   Population population(target, Extent::all_rows, static_cast<int>(batch));
   population.use_single_precision(single_precision);
   for (Index first = 0; first < draws; first += batch) {
     const Index size = std::min(batch, draws - first);
-    const Eigen::MatrixXd part = population.sum_memberships(
+    Eigen::MatrixXf sums = population.sum_memberships(
         chosen.middleRows(first, size),
         {labels.begin() + first * count, labels.begin() + (first + size) * count});
-    totals += part;
-    if (!is_costly) continue;
-    squares += part.array().square();
-    if (memberships_are_fixed(totals, squares, first / batch + 1)) break;
+    if (is_costly) squares += sums.array().square();
+    if (first > 0) sums += totals;
+    totals = std::move(sums);
+    if (is_costly && memberships_are_fixed(totals, squares, first / batch + 1)) break;
   }
   totals.array().colwise() /= totals.rowwise().sum().array().eval();
   return totals;
@@ -212,7 +215,7 @@ void Digest::classify(Target& target, const std::vector<int>& packed_row_of, boo
                       Result& result) {
   if (assignment_.size() == 0) return;
   const Index count = assignment_.cols();
-  Eigen::MatrixXd totals;
+  Eigen::MatrixXf totals;
   side_by_side(
       target.is_shared(), [&] { totals = memberships(target, single_precision); },
       [&] {
@@ -220,16 +223,21 @@ void Digest::classify(Target& target, const std::vector<int>& packed_row_of, boo
         result.divisions = divisions(result.components);
       });
   Rows& rows = result.rows;
-  rows.probabilities.reserve(packed_row_of.size() * count);
-  for (const int row : packed_row_of) {
-    Index likeliest = 0;
-    for (Index k = 0; k < count; ++k) {
-      rows.probabilities.push_back(static_cast<float>(totals(row, k)));
-      likeliest = totals(row, k) > totals(row, likeliest) ? k : likeliest;
+  rows.probabilities.resize(packed_row_of.size() * count);
+  rows.component.resize(packed_row_of.size());
+  const tbb::blocked_range<Index> all(0, std::ssize(packed_row_of), 1 << 14);
+  tbb::parallel_for(all, [&](const tbb::blocked_range<Index>& part) {
+    // Two passes, so that the first's scattered reads need not wait for one another.
+    for (Index i = part.begin(); i < part.end(); ++i) {
+      for (Index k = 0; k < count; ++k)
+        rows.probabilities[i * count + k] = totals(packed_row_of[i], k);
     }
-    rows.component.push_back(static_cast<std::uint8_t>(likeliest));
-    ++result.components[likeliest].rows;
-  }
+    for (Index i = part.begin(); i < part.end(); ++i) {
+      const std::span own(&rows.probabilities[i * count], count);
+      rows.component[i] = static_cast<std::uint8_t>(std::ranges::max_element(own) - own.begin());
+    }
+  });
+  for (const std::uint8_t likeliest : rows.component) ++result.components[likeliest].rows;
 }
 
 Predictions Digest::predict(Target& target, Extent extent) {

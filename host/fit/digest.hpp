@@ -33,7 +33,7 @@ class Digest {
   /// The indices of `count` draws, evenly through the run and through every chain in turn.
   Eigen::ArrayXi spread_draws(Eigen::Index count) const;
   /// [packed row][label]
-  Eigen::MatrixXd memberships(Target& target, bool single_precision) const;
+  Eigen::MatrixXf memberships(Target& target, bool single_precision) const;
 
   model::TableModel& model_;
   int chains_;

@@ -20,6 +20,7 @@ add_library(
   population.cpp
   precision.cpp
   proposal.cpp
+  rule.cpp
   sampler.cpp
   target.cpp
   tempering.cpp)

@@ -247,9 +247,9 @@ std::pair<Points, double> stray_particles(const Exploration& found) {
 }  // namespace
 
 Exploration explore(Target& target, int effort) {
-  if (auto found = Explorer(target, effort).run()) return std::move(*found);
-  target.search_all_rows();
-  return Explorer(target, effort).run().value();
+  for (;; target.widen_search()) {
+    if (auto found = Explorer(target, effort).run()) return std::move(*found);
+  }
 }
 
 Proposal fit_proposal(Target& target, const Exploration& found) {

@@ -5,12 +5,14 @@
 #include <numbers>
 
 #include "host/inference/curvature.hpp"
+#include "host/inference/rule.hpp"
 
 namespace kilochain {
 namespace {
 
 /// Laplace's approximation can be several units off, so this is well below what would matter.
 constexpr double least_relative_log_mass = -11;
+constexpr int most_rule_rounds = 4;
 
 /// An optimiser's guess at a peak's width can be far too small, so none this high is passed over.
 constexpr double sure_drop = 5;
@@ -140,16 +142,70 @@ Eigen::VectorXd PeakList::model_centre(const Peak& peak) const {
       .transpose();
 }
 
-void PeakList::move_to_all_rows(bool single_precision) {
-  if (!target_.has(Extent::search_rows) || peaks_.empty()) return;
+std::vector<Ellipsoid> PeakList::model_shapes() const {
+  std::vector<Ellipsoid> shapes;
+  for (const Peak& peak : peaks_)
+    shapes.push_back(peak.shape.permuted(labellings_.to_model()[peak.labelling]));
+  return shapes;
+}
+
+void PeakList::climb_again(Extent extent, bool single_precision) {
   Points starts(std::ssize(peaks_), target_.dimension());
   for (Eigen::Index i = 0; i < starts.rows(); ++i) starts.row(i) = model_centre(peaks_[i]);
-  const Peak best = peaks_.front();
-  const Eigen::VectorXd scale = best.shape.permuted(labellings_.to_model()[best.labelling]).scale();
+  const Eigen::VectorXd scale = model_shapes().front().scale();
   peaks_.clear();
+  probe_on(extent);
+  add(climb(target_, extent, single_precision, starts, 4 * scale));
+}
+
+/// The rule is fitted around the peaks and they are climbed again, until they stay among the points
+/// that it was fitted at.
+bool PeakList::move_by_fitted_rule(RandomEngine& random) {
+  for (int round = 0; round < most_rule_rounds && !peaks_.empty(); ++round) {
+    const std::vector<Ellipsoid> fitted = model_shapes();
+    if (!fit_rule(target_, fitted, random)) return false;
+    search_noise_ = 3 * std::sqrt(search_noise_);
+    climb_again(Extent::fitted_rule, false);
+    const auto has_stayed = [&](const Ellipsoid& peak) {
+      return std::ranges::any_of(fitted, [&](const Ellipsoid& before) {
+        return before.squared_distances(peak.centre.transpose())(0) < target_.dimension();
+      });
+    };
+    if (std::ranges::all_of(model_shapes(), has_stayed)) return !peaks_.empty();
+  }
+  return false;
+}
+
+bool PeakList::move_by_rule() {
+  RandomEngine random(target_.options().seed, Stream::checks);
+  for (const Extent rule : {Extent::fitted_rule, Extent::fine_rule, Extent::coarse_rule}) {
+    if (!target_.has(rule)) continue;
+    if (rule != Extent::fitted_rule) search_noise_ = 0;
+    climb_again(rule, false);
+    if (rule == Extent::fitted_rule) return move_by_fitted_rule(random);
+    return !peaks_.empty() && rule_holds(target_, rule, model_shapes(), random);
+  }
+  return false;
+}
+
+void PeakList::move_to_all_rows(bool single_precision) {
+  if (peaks_.empty()) return;
+  if (!target_.has(Extent::search_rows)) {
+    RandomEngine random(target_.options().seed, Stream::checks);
+    if (target_.has(Extent::fitted_rule)) fit_rule(target_, model_shapes(), random);
+    return;
+  }
+  const std::vector<Peak> searched = peaks_;
+  const Labellings searched_labellings = labellings_;
+  const bool moved = move_by_rule();
   search_noise_ = 0;
-  probe_on(Extent::all_rows);
-  add(climb(target_, Extent::all_rows, single_precision, starts, 4 * scale));
+  if (moved) {
+    sort_and_trim();
+    return;
+  }
+  peaks_ = searched;
+  labellings_ = searched_labellings;
+  climb_again(Extent::all_rows, single_precision);
 }
 
 }  // namespace kilochain

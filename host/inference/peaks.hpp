@@ -47,6 +47,12 @@ class PeakList {
 
  private:
   void probe_on(Extent extent);
+  /// In the model's coordinates.
+  std::vector<Ellipsoid> model_shapes() const;
+  void climb_again(Extent extent, bool single_precision);
+  /// Whether the peaks could be moved on a rule, at a small part of the cost of all the rows.
+  bool move_by_rule();
+  bool move_by_fitted_rule(RandomEngine& random);
   Peak* holder_of(const Summit& summit);
   Peak fold(const Ellipsoid& shape, double log_density) const;
   double negligible_log_mass() const;

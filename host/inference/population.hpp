@@ -45,6 +45,8 @@ class Population {
 
   int count() const { return chains_.count; }
   void use_single_precision(bool single) { call_.single = single; }
+  /// Gives each fit a part of the extent's rows.
+  void use_rows(const std::vector<kernels::RowSet>& parts) { row_sets_.assign(device_, parts); }
   void fold(const Labellings& labellings);
   /// From now on the temperature leads from the proposal to the posterior; see kernels::Rebase.
   void rebase() { rebased_ = true; }
@@ -57,7 +59,7 @@ class Population {
   Evaluated evaluate(const Points& points, bool with_gradients = true,
                      const Eigen::VectorXd& labellings = {});
   /// Each row's component probabilities, summed over the points; see kernels::MembershipCall.
-  Eigen::MatrixXd sum_memberships(const Points& points, const std::vector<int>& labels);
+  Eigen::MatrixXf sum_memberships(const Points& points, const std::vector<int>& labels);
 
   // These queue work, and `run` starts it. A caller's likelihood is run as it is queued.
   void queue(const kernels::Stage& stage) { program_.push_back(stage); }

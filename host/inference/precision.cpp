@@ -31,6 +31,7 @@ Precision PrecisionCheck::cheapest() const {
   for (Precision way :
        {Precision{Extent::coarse_rule, true}, Precision{Extent::coarse_rule, false},
         Precision{Extent::fine_rule, true}, Precision{Extent::fine_rule, false},
+        Precision{Extent::fitted_rule, true}, Precision{Extent::fitted_rule, false},
         Precision{Extent::all_rows, true}, Precision{Extent::all_rows, true, true}}) {
     // With a margin, so that the checks made later on the chains' own draws seldom undo the choice.
     if (target_.has(way.extent) && passes(way, way.needs_gradients ? 0.008 : 0.004)) return way;

@@ -48,9 +48,29 @@ Target::Target(Device& device, Model& model, const DensityInput& input, const Op
     rows_.try_emplace(extent, device, rows, constants_.data());
   };
   hold(Extent::all_rows, input.rows);
-  if (input.subset) hold(Extent::search_rows, *input.subset);
+  if (!input.subsets.empty()) {
+    hold(Extent::search_rows, input.subsets.front());
+    wider_subsets_.assign(input.subsets.rbegin(), input.subsets.rend() - 1);
+  }
+  if (input.rule_to_fit) {
+    hold(Extent::fitted_rule, *input.rule_to_fit);
+    untilted_rule_ = input.rule_to_fit->segments;
+  }
   if (!input.condensed.empty()) hold(Extent::coarse_rule, input.condensed[0]);
   if (input.condensed.size() > 1) hold(Extent::fine_rule, input.condensed[1]);
+}
+
+void Target::widen_search() {
+  rows_.erase(Extent::search_rows);
+  if (wider_subsets_.empty()) return;
+  rows_.try_emplace(Extent::search_rows, device_, wider_subsets_.back(), constants_.data());
+  wider_subsets_.pop_back();
+}
+
+void Target::tilt_rule(const Eigen::VectorXd& tilts) {
+  std::vector<kernels::Segment> segments = untilted_rule_;
+  for (Eigen::Index i = 0; i < tilts.size(); ++i) segments[i].weight *= tilts(i);
+  rows_.at(Extent::fitted_rule).segments.assign(device_, segments);
 }
 
 void Target::reload_constants() { constants_.assign(device_, model_.density_constants()); }

@@ -14,7 +14,7 @@
 namespace kilochain {
 
 /// Which rows a density sums over. Where a table has no such stand-in, it is all of them.
-enum class Extent : std::uint8_t { all_rows, search_rows, coarse_rule, fine_rule };
+enum class Extent : std::uint8_t { all_rows, search_rows, coarse_rule, fine_rule, fitted_rule };
 
 class Target {
  public:
@@ -59,8 +59,10 @@ class Target {
   double mean_weight(Extent extent) const { return total_weight_ / rows(extent).row_count; }
   /// Whether the search rows are a random sample, which can be blind to a weak signal.
   bool searches_a_sample() const { return has(Extent::search_rows) && !one_column_; }
-  /// From now on the search rows are all the rows.
-  void search_all_rows() { rows_.erase(Extent::search_rows); }
+  /// From now on the search rows are the next longer stand-in, and after the last all the rows.
+  void widen_search();
+  /// Gives each segment of the fitted rule its first weight times its tilt.
+  void tilt_rule(const Eigen::VectorXd& tilts);
   void reload_constants();
 
   int slots() const { return slots_; }
@@ -118,6 +120,8 @@ class Target {
   Buffer<double> constants_;
   Buffer<int> group_sizes_;
   std::map<Extent, DeviceRows> rows_;
+  std::vector<PackedRows> wider_subsets_;
+  std::vector<kernels::Segment> untilted_rule_;
   unsigned steps_ = 0;
   std::atomic<std::int64_t> evaluations_ = 0;
   std::thread::id caller_ = std::this_thread::get_id();

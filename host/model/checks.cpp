@@ -56,7 +56,7 @@ class ValueChecker {
     // Made whatever the cells hold: generated code names nodes by number, and suits every table.
     const Expr finite = may_be_infinite ? equal(node, node) : less(fabs(node), KILOCHAIN_INFINITY);
     const Expr holds = where(needed, finite, node.constant(1));
-    const auto failure = constants_(node).allFinite() ? std::nullopt : first_failure(holds);
+    const auto failure = constants_.once(node).allFinite() ? std::nullopt : first_failure(holds);
     if (!failure) return;
     if (node->op == Op::column) {
       const std::size_t row = selection_.rows[failure->item];
@@ -211,7 +211,7 @@ class ValueChecker {
   }
 
   std::optional<Failure> first_failure(Expr holds) {
-    const Values& values = constants_(holds);
+    const Values values = constants_.once(holds);
     for (Index item = 0; item < values.size(); ++item) {
       if (values(item) == 0) return Failure{holds->domain, item};
     }

@@ -1,5 +1,7 @@
 #include "host/model/interpreter.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numbers>
@@ -19,6 +21,17 @@ namespace kilochain::model {
 namespace {
 
 using Eigen::Index;
+
+/// Beyond this many rows, the steps between the table and a wanted node take too much memory to
+/// keep, and are computed a tile at a time.
+constexpr std::size_t most_kept_rows = 1 << 16;
+constexpr Index tile_rows = 1 << 12;
+
+/// Whether each row's value comes from that row of the table, or of its inputs.
+bool is_rowwise(const Node& node) {
+  return node.domain == per_row && (node.op <= Op::integral || node.op == Op::mixture ||
+                                    node.op == Op::column || node.op == Op::blank);
+}
 
 Values single_value(double value) { return Values::Constant(1, 1, value); }
 
@@ -201,6 +214,7 @@ void Interpreter::forget() {
 const Values& Interpreter::operator()(Expr node) {
   if (constants_ != nullptr && !node->varies) return (*constants_)(node);
   if (const auto found = known_.find(node.id); found != known_.end()) return found->second;
+  if (is_long_constant(node)) return known_[node.id] = once(node);
   graph_ = node.graph;
   const auto is_known = [&](int id) {
     return known_.contains(id) || (constants_ != nullptr && !(*graph_)[id].varies);
@@ -209,6 +223,42 @@ const Values& Interpreter::operator()(Expr node) {
     if (!is_known(id)) known_.emplace(id, compute(graph_->at(id)));
   }
   return known_.at(node.id);
+}
+
+bool Interpreter::is_long_constant(Expr node) const {
+  return selection_->rows.size() > most_kept_rows && !node->varies;
+}
+
+Values Interpreter::once(Expr node) {
+  if (!is_long_constant(node) || known_.contains(node.id)) return (*this)(node);
+  if (constants_ != nullptr) return constants_->once(node);
+  graph_ = node.graph;
+  if (is_rowwise(*node.operator->())) return by_tiles(node);
+  std::vector<int> passing = node->inputs;
+  std::erase_if(passing,
+                [&](int id) { return (*graph_)[id].domain != per_row || known_.contains(id); });
+  Values values = compute(node);
+  for (const int id : passing) known_.erase(id);
+  return values;
+}
+
+Values Interpreter::by_tiles(Expr node) {
+  const auto is_input = [&](int id) { return known_.contains(id) || !is_rowwise((*graph_)[id]); };
+  std::vector<std::pair<Expr, const Values*>> inputs;
+  for (const int id : graph_->closure({node}, is_input)) {
+    if (is_input(id)) inputs.emplace_back(graph_->at(id), &(*this)(graph_->at(id)));
+  }
+  Values result(1, selection_->size(per_row));
+  tbb::parallel_for(Index{0}, result.cols(), tile_rows, [&](Index first) {
+    const Index count = std::min(tile_rows, result.cols() - first);
+    const auto begin = selection_->rows.begin() + first;
+    const Selection part{selection_->table, {begin, begin + count}};
+    Interpreter tile(part, refinement_);
+    for (const auto& [input, values] : inputs)
+      tile.set(input, values->size() == 1 ? *values : Values(values->middleCols(first, count)));
+    result.middleCols(first, count) = tile(node);
+  });
+  return result;
 }
 
 Values Interpreter::operator()(Expr node, Index draws, Index items) {

@@ -56,6 +56,8 @@ class Interpreter {
   void forget();
 
   const Values& operator()(Expr node);
+  /// The same, but on a long table a value for each row is not kept.
+  Values once(Expr node);
   /// The same, repeated to fill a shape.
   Values operator()(Expr node, Eigen::Index draws, Eigen::Index items);
 
@@ -64,6 +66,8 @@ class Interpreter {
   std::optional<Values> solve(Expr node, Expr leaf, Values target);
 
  private:
+  bool is_long_constant(Expr node) const;
+  Values by_tiles(Expr node);
   Values compute(Expr node);
   Values leaf(const Node& node) const;
   Values elementwise(Expr node);

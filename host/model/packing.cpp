@@ -1,16 +1,31 @@
 #include "host/model/packing.hpp"
 
+#include <tbb/parallel_for.h>
 #include <tbb/parallel_sort.h>
 
 #include <Eigen/LU>
 #include <algorithm>
 #include <bit>
 #include <numbers>
-#include <numeric>
+#include <utility>
 
 namespace kilochain::model {
 
 namespace {
+
+/// Fitting a rule takes time in the sixth power of the dimension.
+constexpr int most_fitted_dimension = 36;
+constexpr int fewest_rule_segments = 768;
+constexpr int rule_segment_rows = 8;
+
+template <class Visit>
+void for_each_index(std::size_t count, const Visit& visit) {
+  const auto visit_all = [&](const tbb::blocked_range<std::size_t>& part) {
+    for (std::size_t i = part.begin(); i < part.end(); ++i) visit(i);
+  };
+  const tbb::blocked_range<std::size_t> all(0, count, 1 << 15);
+  all.is_divisible() ? tbb::parallel_for(all, visit_all) : visit_all(all);
+}
 
 constexpr int rule_size = 8;
 using RuleVector = Eigen::Matrix<double, rule_size, 1>;
@@ -30,8 +45,8 @@ RowPacker::RowPacker(const GeneratedCode& code, const Selection& selection, Inte
                      Expr observed)
     : groupings_(selection.groupings), segment_rows_(code.segment_rows), row_cost_(code.row_cost) {
   if (code.mesh) mesh_.emplace(*code.mesh, constants);
-  for (const Expr column : code.columns) columns_.push_back(&constants(column));
-  const Values& keys = constants(observed);
+  for (const Expr column : code.columns) columns_.push_back(constants.once(column));
+  const Values keys = constants.once(observed);
   sorted_.resize(selection.rows.size());
   for (int row = 0; row < std::ssize(sorted_); ++row) {
     sorted_[row] = {keys(keys.size() == 1 ? 0 : row), row};
@@ -45,9 +60,9 @@ RowPacker::RowPacker(const GeneratedCode& code, const Selection& selection, Inte
 
 /// Compares bit patterns, which orders the NaNs of unused cells too.
 bool RowPacker::precedes(int a, int b) const {
-  for (const Values* column : columns_) {
-    const auto first = std::bit_cast<std::uint64_t>((*column)(a));
-    const auto second = std::bit_cast<std::uint64_t>((*column)(b));
+  for (const Values& column : columns_) {
+    const auto first = std::bit_cast<std::uint64_t>(column(a));
+    const auto second = std::bit_cast<std::uint64_t>(column(b));
     if (first != second) return first < second;
   }
   for (const Grouping& grouping : groupings_) {
@@ -65,47 +80,89 @@ void RowPacker::append(std::vector<Weighted>& merged, Weighted next) const {
   }
 }
 
-std::vector<int> RowPacker::pack(const std::vector<Weighted>& merged, PackedRows& packed) const {
-  std::vector<int> order(merged.size());
-  std::iota(order.begin(), order.end(), 0);
-  const auto weight_of = [&](int i) { return merged[i].weight; };
-  if (!std::ranges::is_sorted(order, {}, weight_of)) std::ranges::stable_sort(order, {}, weight_of);
-
-  std::vector<int> destination(merged.size());
-  packed.values.reserve(merged.size() * columns_.size());
-  for (const int index : order) {
-    const auto [row, weight] = merged[index];
-    for (const Values* column : columns_) packed.values.push_back((*column)(row));
-    for (const Grouping& grouping : groupings_) packed.groups.push_back(grouping.of_row[row]);
-    if (packed.segments.empty() || packed.segments.back().weight != weight ||
-        packed.row_count - packed.segments.back().begin == segment_rows_) {
-      packed.segments.push_back({packed.row_count, packed.row_count, weight});
-    }
-    destination[index] = packed.row_count++;
-    ++packed.segments.back().end;
-  }
-  if (mesh_) {
-    for (int& index : order) index = merged[index].row;
-    packed.mesh = mesh_->of(order);
-  }
-  packed.row_cost = packed.mesh.edges.empty() ? row_cost_ : mesh_row_cost;
-  return destination;
-}
-
-PackedRows RowPacker::all(std::vector<int>& packed_row_of) const {
-  std::vector<Weighted> merged;
-  packed_row_of.resize(sorted_.size());
-  for (const Entry& entry : sorted_) {
-    append(merged, {entry.row, 1});
-    packed_row_of[entry.row] = static_cast<int>(merged.size()) - 1;
-  }
+PackedRows RowPacker::pack(const std::vector<int>& order, const std::map<double, int>& counts,
+                           int segment_rows) const {
   PackedRows packed;
-  const std::vector<int> destination = pack(merged, packed);
-  for (int& row : packed_row_of) row = destination[row];
+  for (const auto& [weight, count] : counts) {
+    const int end = packed.row_count + count;
+    for (int first = packed.row_count; first < end; first += segment_rows)
+      packed.segments.push_back({first, std::min(first + segment_rows, end), weight});
+    packed.row_count = end;
+  }
+  packed.values.resize(order.size() * columns_.size());
+  packed.groups.resize(order.size() * groupings_.size());
+  for_each_index(order.size(), [&](std::size_t i) {
+    for (std::size_t k = 0; k < columns_.size(); ++k)
+      packed.values[i * columns_.size() + k] = columns_[k](order[i]);
+    for (std::size_t k = 0; k < groupings_.size(); ++k)
+      packed.groups[i * groupings_.size() + k] = groupings_[k].of_row[order[i]];
+  });
+  if (mesh_) packed.mesh = mesh_->of(order);
+  packed.row_cost = packed.mesh.edges.empty() ? row_cost_ : mesh_row_cost;
   return packed;
 }
 
-PackedRows RowPacker::subset(int size) const {
+PackedRows RowPacker::pack(std::vector<Weighted> merged, int segment_rows) const {
+  std::ranges::stable_sort(merged, {}, &Weighted::weight);
+  std::vector<int> order;
+  std::map<double, int> counts;
+  for (const auto [row, weight] : merged) {
+    order.push_back(row);
+    ++counts[weight];
+  }
+  return pack(order, counts, segment_rows);
+}
+
+PackedRows RowPacker::all(std::vector<int>& packed_row_of) const {
+  std::vector<std::uint8_t> repeats(sorted_.size() + 1);
+  for_each_index(sorted_.size() - 1, [&](std::size_t i) {
+    const int a = sorted_[i].row;
+    const int b = sorted_[i + 1].row;
+    repeats[i + 1] = precedes(a, b) || precedes(b, a) ? 0 : 1;
+  });
+  const auto for_each_run = [&](const auto& visit) {
+    for (std::size_t first = 0, end = 1; first < sorted_.size(); first = end++) {
+      while (repeats[end] != 0) ++end;
+      visit(std::span(sorted_).subspan(first, end - first));
+    }
+  };
+  std::map<double, int> counts;
+  for_each_run([&](std::span<const Entry> run) { ++counts[static_cast<double>(run.size())]; });
+  std::map<double, int> next_places = counts;
+  int distinct = 0;
+  for (auto& [weight, place] : next_places) distinct += std::exchange(place, distinct);
+
+  std::vector<int> order(distinct);
+  packed_row_of.resize(sorted_.size());
+  for_each_run([&](std::span<const Entry> run) {
+    const int place = next_places[static_cast<double>(run.size())]++;
+    order[place] = run.front().row;
+    for (const Entry& entry : run) packed_row_of[entry.row] = place;
+  });
+  return pack(order, counts, segment_rows_);
+}
+
+void RowPacker::add_stand_ins(int dimension, DensityInput& input) const {
+  const int rows = input.rows.row_count;
+  const int shortest = std::max(512, 48 * dimension);
+  if (rows <= 3 * shortest) return;
+  input.subsets.push_back(subset(shortest, segment_rows_));
+  if (input.one_column) {
+    for (const int panels : {32, 512}) {
+      if (rows < 64 * panels) break;
+      PackedRows rule = condensed(panels);
+      if (2 * rule.cost() < input.rows.cost()) input.condensed.push_back(std::move(rule));
+    }
+    return;
+  }
+  for (long size = 16L * shortest; 8 * size < rows; size *= 16)
+    input.subsets.push_back(subset(static_cast<int>(size), segment_rows_));
+  if (dimension > most_fitted_dimension) return;
+  const int size = rule_segment_rows * std::max(fewest_rule_segments, 8 * rule_probes(dimension));
+  if (4 * size < rows) input.rule_to_fit = subset(size, rule_segment_rows);
+}
+
+PackedRows RowPacker::subset(int size, int segment_rows) const {
   const std::size_t count = sorted_.size();
   const std::size_t longest = std::bit_ceil(count / size + 1);
   const double widest = (sorted_.back().key - sorted_.front().key) * 4 / size;
@@ -119,9 +176,7 @@ PackedRows RowPacker::subset(int size) const {
     append(merged, {sorted_[first + length / 2].row, static_cast<double>(length)});
     first += length;
   }
-  PackedRows packed;
-  pack(merged, packed);
-  return packed;
+  return pack(std::move(merged), segment_rows);
 }
 
 /// Halves the panel until it is small enough and its weights are positive; a few rows stay as they
@@ -164,9 +219,7 @@ PackedRows RowPacker::condensed(int panels) const {
   std::vector<Weighted> rule;
   condense(sorted_, 4 * sorted_.size() / panels,
            1.01 * (sorted_.back().key - sorted_.front().key) / panels, rule);
-  PackedRows packed;
-  pack(rule, packed);
-  return packed;
+  return pack(std::move(rule), segment_rows_);
 }
 
 }  // namespace kilochain::model

@@ -101,15 +101,15 @@ SelectedRows select_rows(const Specification& model, const Table& table, const R
   Interpreter on_all_rows(result.selection);
   Values unusable = on_all_rows(1 - counted, 1, result.selection.size(per_row));
   for (const auto& [column, when] : needed_columns) {
-    const Values& blank =
-        on_all_rows(when * graph.leaf(Op::blank, static_cast<int>(column), per_row));
+    const Values blank =
+        on_all_rows.once(when * graph.leaf(Op::blank, static_cast<int>(column), per_row));
     if (const auto rows = static_cast<std::size_t>((blank != 0).count()); rows > 0) {
       result.blanks.push_back({table.columns()[column].name(), rows});
       unusable += blank;
     }
   }
   for (const std::size_t row : choice.excluded) unusable(static_cast<Index>(row)) = 1;
-  std::vector<std::size_t> used = result.selection.rows;
+  std::vector<std::size_t> used = std::move(result.selection.rows);
   std::erase_if(used, [&](std::size_t row) { return unusable(static_cast<Index>(row)) != 0; });
   if (used.empty()) {
     std::string reason = "has no rows";
@@ -120,7 +120,11 @@ SelectedRows select_rows(const Specification& model, const Table& table, const R
     }
     throw InputError(fmt::format("{}: the table {}", table.name(), reason));
   }
-  if (unusable.any()) result.selection = selection_of(model, table, std::move(used));
+  if (unusable.any()) {
+    result.selection = selection_of(model, table, std::move(used));
+  } else {
+    result.selection.rows = std::move(used);
+  }
   if (weight) {
     const Values weights =
         Interpreter(result.selection)(*weight, 1, result.selection.size(per_row));

@@ -394,17 +394,9 @@ DensityInput TableModel::density_input(std::vector<int>& packed_row_of) {
   const RowPacker packer(code_, selection(), constants_,
                          (mixture != nullptr ? *mixture : model_.observations.front()).value);
   input.rows = packer.all(packed_row_of);
-  const int subset_size = std::max(512, 48 * dimension());
-  if (input.rows.row_count > 3 * subset_size) input.subset = packer.subset(subset_size);
   input.one_column =
       selection().groupings.empty() && leaves_of(code_.columns, Op::column).size() == 1;
-  if (input.subset && input.one_column) {
-    for (const int panels : {32, 512}) {
-      if (input.rows.row_count < 64 * panels) break;
-      PackedRows rule = packer.condensed(panels);
-      if (2 * rule.cost() < input.rows.cost()) input.condensed.push_back(std::move(rule));
-    }
-  }
+  packer.add_stand_ins(dimension(), input);
   input.total_weight = selection().size(per_row);
   for (const Grouping& grouping : selection().groupings) {
     input.group_sizes.push_back(static_cast<int>(grouping.labels.size()));
