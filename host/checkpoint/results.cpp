@@ -35,7 +35,11 @@ KILOCHAIN_FIELDS(Result, parameters, components, modes, log_evidence, criteria, 
                  rows, predictions, relabelled, converged, interrupted, warnings, sampling, seconds,
                  out_of_time)
 
-std::string encode_result(const Result& result) { return encode(result); }
+std::string encode_result(const Result& result, std::string heading) {
+  Encoder encoder{std::move(heading)};
+  encoder(result);
+  return std::move(encoder.bytes);
+}
 
 Result decode_result(std::string_view bytes) {
   Result result;

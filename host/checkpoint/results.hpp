@@ -8,7 +8,8 @@
 
 namespace kilochain::checkpoint {
 
-std::string encode_result(const Result& result);
+/// Its bytes follow those of `heading`.
+std::string encode_result(const Result& result, std::string heading = {});
 Result decode_result(std::string_view bytes);
 
 }  // namespace kilochain::checkpoint

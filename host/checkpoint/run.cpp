@@ -33,10 +33,10 @@ void remove_tape(const std::filesystem::path& folder) {
 struct Run::SavedFit {
   std::uint64_t number = 0;
   Identity traits;
-  std::string content;  ///< a Result, or a Snapshot
   bool is_finished = false;
+  std::string content{};  ///< what follows the heading: a Result, or a Snapshot
 
-  std::string record() const { return encode(number, traits, content, is_finished); }
+  std::string heading() const { return encode(number, traits, is_finished); }
 };
 
 struct Run::FitUnderWay {
@@ -86,7 +86,8 @@ void Run::read_next_fit() {
   if (!record) record = Journal(options_.checkpoint, state_name, identity_).next();
   if (!record) return;
   saved_ = std::make_unique<SavedFit>();
-  decode(*record, saved_->number, saved_->traits, saved_->content, saved_->is_finished);
+  decode(*record, saved_->number, saved_->traits, saved_->is_finished);
+  saved_->content = std::move(record->erase(0, saved_->heading().size()));
   if (saved_->number < fits_begun_) saved_.reset();
 }
 
@@ -104,7 +105,7 @@ Result Run::next_fit(Device& device, const Identity& traits,
     }
     decode(saved->content, resumed);
   }
-  SavedFit fit{number, traits, "", false};
+  SavedFit fit{number, traits};
   under_way_ = std::make_unique<FitUnderWay>(device, options_.checkpoint, identity_, fit,
                                              std::move(resumed));
   Result result;
@@ -118,8 +119,7 @@ Result Run::next_fit(Device& device, const Identity& traits,
   under_way_.reset();
   if (result.interrupted) return result;
   has_advanced_ = fit.is_finished = true;
-  fit.content = encode_result(result);
-  attempt([&] { finished_fits_->append(fit.record()); });
+  attempt([&] { finished_fits_->append(encode_result(result, fit.heading())); });
   return result;
 }
 
@@ -152,10 +152,10 @@ void Run::write() {
   if (!under_way_ || !under_way_->tape.has_news()) return;
   if (!std::exchange(under_way_->is_on_disk, true)) remove_state();
   under_way_->downloads.commit();
-  SavedFit fit = under_way_->fit;
-  fit.content = encode(under_way_->tape.snapshot());
+  Encoder record{under_way_->fit.heading()};
+  record(under_way_->tape.snapshot());
   Journal state(afresh(options), state_name, identity_);
-  state.append(fit.record());
+  state.append(record.bytes);
   state.commit();
 }
 

@@ -7,6 +7,7 @@
 #include "host/criteria/maximum.hpp"
 #include "host/criteria/spread_draws.hpp"
 #include "host/evidence/estimate.hpp"
+#include "host/fit/capacity.hpp"
 #include "host/fit/digest.hpp"
 #include "host/fit/verdict.hpp"
 #include "host/fit/workbench.hpp"
@@ -97,9 +98,18 @@ class Run {
 
  private:
   Assessment assess(const Draws& draws) {
+    digest_.reset();
     digest_ = std::make_unique<Digest>(model_, found_.labellings, draws, target_.options());
     verdict_ = judge(digest_->parameters(), draws, found_, target_);
-    return verdict_.assessment;
+    Assessment& found = verdict_.assessment;
+    if (found.progress >= 1 && found.mixed) return found;
+    const double more = (found.growth() - 1) * static_cast<double>(draws.positions.rows());
+    if (std::string reason = Needs(model_, target_.options()).why_no_room_for(more);
+        !reason.empty()) {
+      found.hopeless = true;
+      doubt(reason);
+    }
+    return found;
   }
 
   /// An evidence is only as good as the draws behind it.
@@ -197,11 +207,17 @@ Result fit_on(const OpenDevice& open_device, const Table& table, const ModelText
 
   check_evidence_method(options.evidence, model.dimension());
   check_predictions(model, options.predict, options.ess / 2);
+  const Needs needs(model, options);
+  needs.require_of_host();
+  if (const checkpoint::Run* run = workbench_of(options).run;
+      run != nullptr && run->keeps_checkpoints())
+    needs.require_of_disk(run->options().checkpoint.folder);
   if (options.progress && !options.progress({"compiling", 0})) throw Interrupted();
   const Stopwatch compiling;
   const double work = static_cast<double>(model.selection().rows.size()) * model.dimension();
   const std::unique_ptr<Device> device = open_device(model.source(), work);
   const double compile_seconds = model.translation_seconds() + compiling.seconds();
+  needs.require_of(*device);
 
   Result result = infer_or_resume(*device, model, options, callers);
   result.rows.used = model.selection().rows;

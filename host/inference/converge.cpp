@@ -7,7 +7,6 @@
 namespace kilochain {
 namespace {
 
-constexpr double fewest_per_chain = 16;
 /// How many draws an effective one may cost, in each attempt, before the tuning is tried again.
 constexpr std::array patience{10.0, 25.0, 60.0};
 constexpr double most_stored_numbers = 2e8;
@@ -44,8 +43,7 @@ Sampled sample_until_converged(Sampler& sampler, double ess,
         sampler.learn_from(draws, found.progress * ess);
         break;
       }
-      const double growth = found.progress < 1 ? std::clamp(1.08 / found.progress, 1.1, 4.0) : 1.6;
-      wanted = std::min(have * growth, most);
+      wanted = std::min(have * found.growth(), most);
     }
   }
 }

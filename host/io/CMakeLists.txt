@@ -17,6 +17,7 @@ add_library(
   groups.cpp
   input_file.cpp
   layout.cpp
+  memory.cpp
   names.cpp
   read_table.cpp
   records.cpp

@@ -7,6 +7,8 @@
 #include <cmath>
 #include <utility>
 
+#include "host/io/memory.hpp"
+
 namespace kilochain::io {
 namespace {
 
@@ -109,6 +111,11 @@ Cells ColumnBuilder::finish(const Convention& table) && {
     if (reading == Reading::unknown) turn_to_text(mark);
   }
   return std::move(cells_);
+}
+
+void require_room_for(double cells, const std::string& file) {
+  require_memory(sizeof(double) * cells, file + ": the columns in use",
+                 "use fewer, or split the file");
 }
 
 }  // namespace kilochain::io

@@ -36,6 +36,7 @@ class ColumnBuilder {
   void reserve(std::size_t rows) { cells_.numbers.reserve(rows); }
   /// Makes room for `factor` times what it holds.
   void reserve_times(double factor);
+  std::size_t size() const { return cells_.size(); }
   /// `text` must be trimmed.
   void add(std::string_view text);
   void add_number(double value) {
@@ -67,5 +68,8 @@ class ColumnBuilder {
   MarkSet doubtful_;             ///< the marks in `ambiguous_`
   std::vector<Mark> ambiguous_;  ///< by row, that of a cell like 1,234; may stop short of the last
 };
+
+/// Throws InputError unless so many cells of a file fit in memory.
+void require_room_for(double cells, const std::string& file);
 
 }  // namespace kilochain::io

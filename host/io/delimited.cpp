@@ -103,6 +103,10 @@ class TableReader {
   void reserve(std::size_t bytes_read) {
     if (!file_.size() || bytes_read == 0) return;
     const double share = static_cast<double>(bytes_read) / static_cast<double>(*file_.size());
+    double cells = 0;
+    for (const ColumnBuilder& column : rows_.columns)
+      cells += static_cast<double>(column.size()) / share;
+    require_room_for(cells, file_.name());
     for (ColumnBuilder& column : rows_.columns) column.reserve_times(1.25 / share);
   }
 

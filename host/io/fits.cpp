@@ -262,6 +262,9 @@ Table read_fits(InputFile& input, const ReadOptions& options) {
   }
   std::vector<bool> wanted = wanted_columns(names, options.needed);
   want_labels(readers, rows, wanted);
+  require_room_for(
+      static_cast<double>(rows) * static_cast<double>(std::ranges::count(wanted, true)),
+      input.name());
 
   // As many rows at a time as CFITSIO's buffers hold, so that the file is read once.
   for (LONGLONG first = 1; first <= rows; first += batch) {

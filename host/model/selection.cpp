@@ -8,12 +8,16 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "host/io/memory.hpp"
 #include "host/model/builtins.hpp"
 
 namespace kilochain::model {
 namespace {
 
 using Eigen::Index;
+
+/// Rows are counted in an int, with room for their segments.
+constexpr std::size_t max_rows = 1'000'000'000;
 
 std::vector<Expr> expressions_of(const Specification& model) {
   std::vector<Expr> all;
@@ -83,9 +87,20 @@ std::vector<std::size_t> indices_below(std::size_t count) {
   return indices;
 }
 
+/// Choosing the rows takes three numbers for each.
+void check_length(const Table& table) {
+  if (table.row_count() > max_rows) {
+    throw InputError(fmt::format("{}: the table has {} rows; the limit is {}", table.name(),
+                                 table.row_count(), max_rows));
+  }
+  io::require_memory(3.0 * sizeof(double) * static_cast<double>(table.row_count()),
+                     "a fit of all the table's rows", "select fewer with --where");
+}
+
 }  // namespace
 
 SelectedRows select_rows(const Specification& model, const Table& table, const RowChoice& choice) {
+  check_length(table);
   Graph& graph = *model.graph;
   std::map<std::size_t, Expr> needed_columns;
   const std::optional<Expr> weight = model.row_weight();

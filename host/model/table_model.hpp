@@ -50,6 +50,7 @@ class TableModel final : public Model {
   DensityInput density_input(std::vector<int>& packed_row_of);
 
   const Specification& specification() const { return model_; }
+  const GeneratedCode& code() const { return code_; }
   const Posterior& posterior() const { return posterior_; }
   const Selection& selection() const { return rows_.selection; }
   const std::vector<BlankColumn>& blanks() const { return rows_.blanks; }

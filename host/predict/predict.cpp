@@ -1,10 +1,10 @@
 #include "host/predict/predict.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
+#include "host/io/memory.hpp"
 #include "host/model/multi_normal.hpp"
 #include "host/model/starts.hpp"
 #include "host/predict/fitted_density.hpp"
@@ -111,15 +111,9 @@ void check_predictions(const model::TableModel& model, const PredictionOptions& 
     throw InputError("a number of label, predictive or prior draws cannot be negative");
   }
   const double bytes = bytes_needed(model, request, kept_draws);
-  if (bytes == 0) return;
-  const double memory =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (bytes <= memory / 2) return;
-  throw InputError(
-      fmt::format("the label, predictive and prior draws of {} rows would take at least {:.1f} GB, "
-                  "which is over half of "
-                  "this machine's {:.1f} GB; ask for fewer",
-                  model.selection().rows.size(), bytes / 1e9, memory / 1e9));
+  // A checkpoint and the saved file each take a copy for a while.
+  io::require_memory(2 * bytes, "the label, predictive and prior draws of the rows",
+                     "ask for fewer");
 }
 
 std::vector<Observed> list_observed(model::TableModel& model, const PredictionOptions& request) {

@@ -171,7 +171,7 @@ TEST(Predictions, RefuseWhatCannotFit) {
   };
   const Table table = table_of(draw_clusters({{10'000, 0, 1}}));
   EXPECT_THAT([&] { predict(table, two_unit_normals(), {.prior = 1'000'000'000}); },
-              throws("10000 rows would take at least 80096.0 GB"));
+              throws("would take about 160192.0 GB of memory"));
   EXPECT_THAT([&] { predict(table, two_unit_normals(), {.labels = -1}); }, throws("negative"));
 }
 
