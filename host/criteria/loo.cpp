@@ -8,6 +8,8 @@
 #include <atomic>
 #include <cmath>
 #include <limits>
+#include <span>
+#include <utility>
 
 #include "host/criteria/pareto.hpp"
 #include "host/criteria/spread_draws.hpp"
@@ -28,6 +30,11 @@ constexpr std::size_t worst_rows_listed = 5;
 
 /// One row of n moves the posterior by about 1 / sqrt(n), so long tables need fewer draws.
 Index draws_for(Index rows) { return std::clamp<Index>(20'000'000 / rows, 1000, 16'000); }
+
+/// On a table this long, a few draws first settle the rows that they show to have little sway.
+constexpr Index least_screened_rows = 100'000;
+constexpr Index screening_draws = 128;
+constexpr double most_quiet_range = 0.25;
 
 /// The log likelihood of all that is observed in one copy of a row.
 std::optional<Expr> row_term(const model::TableModel& model) {
@@ -64,27 +71,49 @@ RowScore score_row(const ArrayXd& log_likelihood, double weight) {
           k};
 }
 
-std::vector<RowScore> score_rows(const model::TiledNodes& term, Index draws,
-                                 const model::Selection& selection, const Target& target) {
-  const Index rows = selection.size(model::per_row);
-  std::vector<RowScore> scores(rows);
+/// If l varies little, ln E exp(a l) = a mean + a^2 variance / 2, and the ratios have no tail.
+std::optional<RowScore> score_quiet_row(const Eigen::Ref<const ArrayXd>& log_likelihood,
+                                        double weight) {
+  const double mean = log_likelihood.mean();
+  if (!std::isfinite(mean) ||
+      log_likelihood.maxCoeff() - log_likelihood.minCoeff() > most_quiet_range)
+    return std::nullopt;
+  const double variance =
+      (log_likelihood - mean).square().sum() / static_cast<double>(log_likelihood.size() - 1);
+  return RowScore{weight * (mean + (0.5 - std::min(weight, 1.0)) * variance),
+                  weight * (mean + variance / 2), 0};
+}
+
+/// Fills in the scores that `score` gives on these draws, and returns the rows that have none.
+template <class Score>
+std::vector<int> score_rows(model::TableModel& model, Expr term, const Points& points,
+                            std::vector<int> rows, const Score& score, const Target& target,
+                            std::vector<RowScore>& scores) {
+  constexpr int scored = -1;
+  const model::Selection& selection = model.selection();
+  const model::TiledNodes tiled(selection, model.at(points), {term});
+  const Index count = std::ssize(rows);
+  const Index chunk = chunk_rows * std::max<Index>(1, 1000 / points.rows());
   std::atomic<Index> done = 0;
-  tbb::parallel_for(Index{0}, rows, chunk_rows, [&](Index first) {
-    const Values values = std::move(
-        term({0, draws, model::run_of_rows(first, std::min(first + chunk_rows, rows))})[0]);
+  tbb::parallel_for(Index{0}, count, chunk, [&](Index first) {
+    const std::span part = std::span(rows).subspan(first, std::min(chunk, count - first));
+    const Values values = std::move(tiled({0, points.rows(), {part.begin(), part.end()}})[0]);
     for (Index i = 0; i < values.cols(); ++i) {
-      scores[first + i] =
-          score_row(values.col(i), selection.weights.empty() ? 1 : selection.weights[first + i]);
+      const std::optional<RowScore> found =
+          score(values.col(i), selection.weights.empty() ? 1 : selection.weights[part[i]]);
+      if (found) scores[std::exchange(part[i], scored)] = *found;
     }
     target.report_or_stop("weighing",
-                          static_cast<double>(done += values.cols()) / static_cast<double>(rows));
+                          static_cast<double>(done += values.cols()) / static_cast<double>(count));
   });
-  return scores;
+  std::erase(rows, scored);
+  return rows;
 }
 
 Loo summarise(const std::vector<RowScore>& scores, const model::Selection& selection, Index draws) {
   Loo loo;
   loo.draws = static_cast<int>(draws);
+  loo.pointwise.reserve(scores.size());
   loo.k_limit = pareto_k_limit(draws);
   for (std::size_t i = 0; i < scores.size(); ++i) {
     const auto& [left_out, left_in, k] = scores[i];
@@ -113,9 +142,14 @@ std::optional<Loo> cross_validate(const SampledPosterior& posterior, model::Tabl
   const model::Selection& selection = model.selection();
   const Index rows = selection.size(model::per_row);
   const Points points = spread_draws(posterior, draws_for(rows * model::cost_of(*term)));
-  const model::TiledNodes tiled(selection, model.at(points), {*term});
-  Loo loo = summarise(score_rows(tiled, points.rows(), selection, posterior.target), selection,
-                      points.rows());
+  std::vector<RowScore> scores(rows);
+  std::vector<int> unscored = model::run_of_rows(0, rows);
+  if (rows >= least_screened_rows) {
+    unscored = score_rows(model, *term, spread_draws(posterior, screening_draws),
+                          std::move(unscored), score_quiet_row, posterior.target, scores);
+  }
+  score_rows(model, *term, points, std::move(unscored), score_row, posterior.target, scores);
+  Loo loo = summarise(scores, selection, points.rows());
   if (loo.good < loo.pointwise.size()) {
     cautions.push_back(fmt::format(
         "The leave-one-out estimate is unreliable, and probably too high: Pareto k is over {:.2f} "

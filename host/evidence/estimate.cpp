@@ -43,6 +43,22 @@ Measure other_estimate(const SampledPosterior& posterior, EvidenceMethod method,
   }
 }
 
+/// A random sample's log likelihood is also off by the noise of its rows, times their weight.
+double lead_of_search_rows(const SampledPosterior& posterior) {
+  const Draws& draws = posterior.draws;
+  const Points points =
+      posterior.found.labellings.unfolded(draws.positions.bottomRows(kernels::block_chains),
+                                          draws.labellings.tail(kernels::block_chains));
+  const auto heights_on = [&](Extent extent) {
+    return Population(posterior.target, extent, kernels::block_chains)
+        .evaluate(points, false)
+        .log_density();
+  };
+  const Eigen::ArrayXd leads =
+      heights_on(Extent::search_rows) - heights_on(posterior.sampler.precision().extent);
+  return leads.isFinite().select(leads, 0).mean();
+}
+
 Weighing verdict_on(const Named& estimate, double largest_error) {
   const auto [value, error] = estimate.measure;
   Weighing weighing{{value, error, std::string(estimate.method)}, ""};
@@ -105,6 +121,7 @@ double excess_of_islands(const SampledPosterior& posterior) {
                                : bridge(posterior).value;
   Eigen::ArrayXd excess = islands.log_evidence.max(-1e300) - accounted - allowance;
   if (!(excess.maxCoeff() > 1)) return 0;
+  if (target.searches_a_sample()) excess -= lead_of_search_rows(posterior);
   const std::vector<std::string> collapses =
       target.model().collapses(islands.particles.positions());
   for (Eigen::Index i = 0; i < std::ssize(collapses); ++i) {

@@ -153,7 +153,15 @@ Result infer(Device& device, model::TableModel& model, const Options& options,
   std::vector<int> packed_row_of;
   Target target(device, model, model.density_input(packed_row_of), options, callers);
   auto run = std::make_unique<Run>(target, model, 1);
-  if (run->converged() && excess_of_islands(run->posterior()) > suspicious_excess) {
+  const auto is_suspect = [&] {
+    return run->converged() && excess_of_islands(run->posterior()) > suspicious_excess;
+  };
+  // A sample that lacks a few weighty rows can have more mass than the table.
+  while (target.searches_a_sample() && is_suspect()) {
+    target.widen_search();
+    run = std::make_unique<Run>(target, model, 1);
+  }
+  if (is_suspect()) {
     run = std::make_unique<Run>(target, model, 8);
     if (run->converged() && excess_of_islands(run->posterior()) > damning_excess) {
       run->doubt(

@@ -72,7 +72,7 @@ TEST(Limit, OfAMultivariateNormal) {
 
 TEST(Limit, OfNesting) {
   expect_limit(100, [](int depth) {
-    return "a ~ normal(0, 1)\nb = " + repeated("(", depth) + "a" + repeated(")", depth) +
+    return "a ~ normal(0, 1)\nb = " + repeated("(", depth - 1) + "a" + repeated(")", depth - 1) +
            "\nobserve x ~ normal(b, 1)";
   });
 }

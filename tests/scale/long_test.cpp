@@ -77,6 +77,28 @@ TEST(LongTable, HeedsAFewRowsThatOutweighTheRest) {
   line.expect_exact(fit_with(Backend::cpu, line.table(), line_model));
 }
 
+// Under a flat prior, the others' mean predicts a row with a variance of n / (n - 1).
+TEST(LongTable, IsCrossValidatedRowByRow) {
+  Numbers x = draw_clusters({{120'000, 0, 1}});
+  x[7] = 150;
+  Options options;
+  options.loo = true;
+  const Loo loo =
+      fit(table_of(x), {"model", "a ~ normal(0, 1e4)\nobserve x ~ normal(a, 1)"}, options)
+          .loo.value_or(Loo{});
+  const Eigen::Map<const Eigen::ArrayXd> rows(x.data(), std::ssize(x));
+  const auto n = static_cast<double>(x.size());
+  const Eigen::ArrayXd misses = rows - (rows.sum() - rows) / (n - 1);
+  const Eigen::ArrayXd exact =
+      -(misses.square() * (n - 1) / n + std::log(2 * std::numbers::pi * n / (n - 1))) / 2;
+  // A row's term has an sd of |x| / sqrt(n) over the draws, and their total one of 1 / sqrt(2).
+  ASSERT_EQ(loo.pointwise.size(), x.size());
+  EXPECT_NEAR(loo.pointwise[0], exact(0), 5 * std::abs(misses(0)) / std::sqrt(n * 64));
+  EXPECT_NEAR(loo.pointwise[7], exact(7), 5 * 150 / std::sqrt(n * 500));
+  EXPECT_NEAR(loo.elpd.value, exact.sum(), 5 * std::sqrt(2.0 / 64));
+  EXPECT_EQ(loo.good, x.size());
+}
+
 TEST(LongTable, NamesABadCellInALateTile) {
   Line line;
   line.variance[long_rows - 1] = -1;
