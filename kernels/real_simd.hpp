@@ -152,7 +152,7 @@ KILOCHAIN_FN Pack<float> exp2_of_fraction(Pack<float> f) {
 
 inline constexpr int round_down = _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC;
 
-/// 2^x for x <= 0, as 2^floor(x) 2^f. NaN stays NaN.
+/// 2^x, as 2^floor(x) 2^f. NaN stays NaN.
 KILOCHAIN_FN Pack<float> fast_exp2(Pack<float> x) {
   Pack<float> result;
   result.part[0] = _mm512_reduce_ps(x.part[0], round_down);
@@ -191,6 +191,16 @@ KILOCHAIN_FN Pack<float> log(Pack<float> x) {
     even = even * square + coefficients[k + 1];
   }
   return e * static_cast<float>(ln2) + (f + square * (even + odd * f));
+}
+
+/// The product's rounding adds a relative error of 1e-7 |x|, as that of x itself does.
+KILOCHAIN_FN Pack<float> exp(Pack<float> x) { return fast_exp2(x * static_cast<float>(1 / ln2)); }
+
+/// log(u) + (x - (u - 1)) / u, where u is 1 + x as rounded (Goldberg 1991, theorem 4).
+KILOCHAIN_FN Pack<float> log1p(Pack<float> x) {
+  const Pack<float> u = 1.0F + x;
+  const Pack<float> lost = (x - (u - 1.0F)) * fast_reciprocal(u);
+  return log(u) + select(lost < 1.0F, lost, Pack<float>(0.0F));
 }
 
 /// Here 2^f is sqrt(2) e^t with t = (f - 1/2) ln 2, by the Taylor series to t^12: error 2e-16.

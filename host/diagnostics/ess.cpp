@@ -13,7 +13,7 @@ namespace kilochain {
 namespace {
 
 /// The transform costs about as much as this many dot products.
-constexpr int direct_lags = 96;
+constexpr int direct_lags = 384;
 
 /// The sum over chains and steps of x(step) x(step + lag).
 double lagged_product(const SplitChains& centred, int lag) {

@@ -20,6 +20,7 @@ add_library(
   population.cpp
   precision.cpp
   proposal.cpp
+  regression.cpp
   rule.cpp
   sampler.cpp
   target.cpp

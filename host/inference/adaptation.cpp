@@ -93,7 +93,9 @@ double Sampler::refit(const Draws& draws) {
   // A few rows leave such corners however good the fit seems, and a caller's rows are unknown.
   const bool few_rows =
       target_.cost(Extent::all_rows) < 200 || target_.callers_likelihood() != nullptr;
-  const double doubt = few_rows ? 0.15 : std::min(0.9 - jump_acceptance_, 0.15);
+  const double doubt = has_one_peak_ && jumps_suffice() ? 0
+                       : few_rows                       ? 0.15
+                                                        : std::min(0.9 - jump_acceptance_, 0.15);
   tuning_.proposal = doubt > 0.05 && target_.dimension() <= most_covered_dimension
                          ? fitted_.covered(points, doubt)
                          : fitted_;
@@ -115,7 +117,8 @@ void Sampler::warm_up() {
   // A dense scale matrix needs draws in proportion to the dimension; a diagonal one does not.
   const bool dense = target_.is_dense();
   const int first_iterations = dense ? std::max(6, 16 * target_.dimension() / chains_->count()) : 8;
-  const int most_doublings = dense ? (chains_->count() > 512 ? 3 : 6) : 1 + round_ / 3;
+  const int most_doublings =
+      dense ? (chains_->count() > 512 ? 3 : 6) : (target_.dimension() < 200 ? 2 : 1) + round_ / 3;
   const int first_round = round_;
   adapting_ = true;
   for (bool settled = false; !settled && round_ < first_round + rounds_per_warm_up; ++round_) {
@@ -125,7 +128,9 @@ void Sampler::warm_up() {
     jump_acceptance_ = draws.jump_acceptance();
     const bool shortened = lower_divergences(draws);
     const double change = refit(draws);
-    if (jumps_suffice()) {
+    if (jumps_suffice() && !dense) {
+      settled = !shortened && (jump_acceptance_ > 0.7 || gain < 1.1);
+    } else if (jumps_suffice()) {
       // On a small table a second round costs next to nothing, and lets the cover do its work.
       settled =
           !shortened &&

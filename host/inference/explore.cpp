@@ -9,6 +9,7 @@
 #include "host/inference/bulk.hpp"
 #include "host/inference/local_bests.hpp"
 #include "host/inference/period_search.hpp"
+#include "host/inference/regression.hpp"
 
 namespace kilochain {
 namespace {
@@ -18,6 +19,8 @@ using Eigen::Index;
 using Eigen::VectorXd;
 
 constexpr int island_count = 4;
+/// Beyond this, islands of any affordable size do no more than supply starts.
+constexpr int widest_tempered_dimension = 24;
 /// The work, in rows, that a rugged posterior gets at the least and at the most.
 constexpr double least_rugged_work = 2e8;
 constexpr double most_rugged_work = 4e9;
@@ -44,6 +47,7 @@ class Explorer {
 
   /// Nothing if the search rows have shown themselves unfit to search on.
   std::optional<Exploration> run() {
+    if (auto found = solve_regression(target_, random_)) return found;
     if (target_.has_groups() && !target_.is_dense() && !model_.has_periods()) {
       if (auto found = anneal_to_bulk(target_, random_)) return found;
     }
@@ -102,7 +106,9 @@ class Explorer {
   }
 
   void draw_particles() {
-    const int size = whole_blocks(std::min(6 * target_.dimension(), 128)) * width_;
+    const int size = target_.dimension() > widest_tempered_dimension
+                         ? 64 * width_
+                         : whole_blocks(std::min(6 * target_.dimension(), 128)) * width_;
     particles_ =
         model_.prior_draws(island_count * (target_.dimension() > 1000 ? 32 : size), random_);
     target_.set_prior_scale(robust_scale(particles_));

@@ -15,6 +15,7 @@ struct Exploration {
   Precision precision;
   std::string doubt{};                     ///< why the search cannot vouch for itself, or ""
   std::vector<StudentComponent> plains{};  ///< see find_plains
+  bool is_complete = false;                ///< whether the model's form rules out any other peak
 };
 
 /// `effort` multiplies the starts and the particles. Throws InputError if no start has a finite

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,14 @@ struct CoordinateRange {
   int size;
 };
 
+/// How near a model is to a generalised linear one with log-concave priors.
+enum class Linearity : std::uint8_t {
+  none,
+  multilevel,  ///< some coefficients have a normal prior with unknown arguments
+  noisy,       ///< the rows have an unknown scale
+  concave,     ///< so the posterior has one peak
+};
+
 class Model {
  public:
   virtual ~Model() = default;
@@ -33,6 +42,9 @@ class Model {
   virtual int dimension() const = 0;
   /// How many coordinates come before the first that belongs to a group or a row.
   virtual int shared_dimension() const = 0;
+  /// One range for each parameter of the grouping that comes last; none if others lie between.
+  virtual std::vector<CoordinateRange> last_grouping() const = 0;
+  virtual Linearity linearity() const = 0;
   virtual Points prior_draws(int count, RandomEngine& random) = 0;
   /// Prior draws with their locations moved onto data points, and their scales to match the data.
   virtual Points starts_at_data(int count, RandomEngine& random) = 0;

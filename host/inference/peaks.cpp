@@ -72,9 +72,12 @@ void PeakList::add(const std::vector<Summit>& summits, int most_measurements) {
 }
 
 void PeakList::insert(const Summit& summit) {
-  const Ellipsoid shape = measure_peak(*probes_, summit, target_.hubs());
+  insert(measure_peak(*probes_, summit, target_.hubs()), summit.log_density);
+}
+
+void PeakList::insert(const Ellipsoid& shape, double log_density) {
   if (peaks_.empty()) labellings_ = Labellings(target_.model(), shape.centre, shape.scale());
-  peaks_.push_back(fold(shape, summit.log_density));
+  peaks_.push_back(fold(shape, log_density));
 }
 
 Peak PeakList::fold(const Ellipsoid& shape, double log_density) const {

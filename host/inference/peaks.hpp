@@ -42,6 +42,7 @@ class PeakList {
   const std::optional<Summit>& collapsed() const { return collapsed_; }
   /// Takes a summit without asking whether it has collapsed.
   void insert(const Summit& summit);
+  void insert(const Ellipsoid& shape, double log_density);
   /// The peak's centre in the model's coordinates.
   Eigen::VectorXd model_centre(const Peak& peak) const;
 

@@ -11,11 +11,15 @@ using Eigen::Index;
 using kernels::PointRows;
 using kernels::Tally;
 
+/// Where trajectories alone explore, each of their many steps yields most at a third of a turn.
+constexpr double spoke_length = 2.1;
 constexpr int nudges_per_member = 3;
 /// Among many arrangements of components no metric holds far, and nudges travel further.
 constexpr int most_steps_with_nudges = 10;
 /// A longer trajectory costs more than the jumps that would do as well.
 constexpr int most_steps_with_jumps = 16;
+/// Around the one peak of a model with spokes, jumps accepted less often give less than HMC.
+constexpr double paying_jumps = 0.3;
 /// Rows times chains to run between looks at the caller, and doubles to hold on the device.
 constexpr double batch_work = 5e8;
 constexpr double batch_storage = 3e6;
@@ -23,6 +27,13 @@ constexpr double batch_storage = 3e6;
 SamplerChoice local_move(const Target& target) {
   if (target.options().sampler != SamplerChoice::automatic) return target.options().sampler;
   return target.has_gradient() ? SamplerChoice::hmc : SamplerChoice::metropolis;
+}
+
+/// It takes many times d degrees of freedom to come near a normal in d dimensions.
+int first_dof(const Target& target, const Exploration& found) {
+  const int d = target.dimension();
+  if (!target.is_dense()) return 32 * d;
+  return found.is_complete || d > 16 ? 8 * d : std::clamp(d / 2 * 8, 8, 32);
 }
 
 /// [draw * chains + chain], from a flag for each iteration and chain.
@@ -42,10 +53,11 @@ Sampler::Sampler(Target& target, const Exploration& found, const Proposal& propo
     : target_(target),
       move_(local_move(target)),
       labellings_(found.labellings),
+      has_one_peak_(found.is_complete),
       precision_(found.precision),
       tuning_{.metric = proposal, .proposal = proposal, .step_size = first_step_size()} {
-  tuning_.proposal.dof = target.is_dense() ? std::clamp(4 * target.dimension() / 8 * 8, 8, 32)
-                                           : 32 * target.dimension();
+  if (!target.is_dense()) length_ = spoke_length;
+  tuning_.proposal.dof = first_dof(target, found);
   // One chain with a short step would keep all the other trees waiting.
   if (move_ == SamplerChoice::nuts) tuning_.short_step_share = 1e-300;
   fitted_ = tuning_.proposal;
@@ -129,13 +141,18 @@ int Sampler::queue_move(Population& chains) const {
 }
 
 int Sampler::jumps_per_iteration() const {
-  if (jump_acceptance_ < useless_jumps) return 1;
+  if (jump_acceptance_ < (target_.is_dense() ? useless_jumps : paying_jumps)) return 1;
   // A sampler that is asked for by name does the exploring, and jumps only weigh the modes.
   if (!is_automatic()) return 2;
   // While the step size is being adapted, it is the trajectories that are wanted.
   if (adapting_ && !target_.is_dense()) return 2;
   if (jumps_suffice()) return adapting_ ? 4 : jump_acceptance_ > 0.8 ? 24 : 12;
   return only_jumps_travel() ? 32 : std::clamp(steps_per_move(), 4, 8);
+}
+
+int Sampler::jumps_per_draw() const {
+  const bool cheap = target_.dimension() >= 16 && target_.cost(precision_.extent) < 1000;
+  return !adapting_ && (cheap || !target_.is_dense()) ? 2 : 1;
 }
 
 /// One without gradients counts as a half.
@@ -146,7 +163,7 @@ double Sampler::evaluations_per_iteration() const {
 }
 
 double Sampler::draws_per_iteration() const {
-  return jumps_suffice()                ? 1 + jumps_per_iteration()
+  return jumps_suffice()                ? 1 + jumps_per_iteration() / jumps_per_draw()
          : adapting_ || jumps_refresh() ? 2
                                         : 1.0 / thinning_;
 }
@@ -155,7 +172,10 @@ double Sampler::draws_per_iteration() const {
 /// longer in the tails, and allowing for that costs less than diagnosing the draws twice.
 double Sampler::expected_efficiency() const {
   const double a = jump_acceptance_;
-  return jumps_suffice() ? 1 / ((2 - a) / a + std::clamp(4.5 * (1 - a) - 0.1, 0.1, 0.55)) : 0.6;
+  const double time =
+      (2 - a) / a + std::clamp(4.5 * (1 - a) - 0.1, 0.1, target_.is_dense() ? 0.55 : 1);
+  if (jumps_suffice()) return jumps_per_draw() / (time + jumps_per_draw() - 1);
+  return target_.is_dense() || jumps_refresh() ? 0.6 : 0.85;
 }
 
 double Sampler::work_per_draw() const {
@@ -194,7 +214,7 @@ Draws Sampler::iterate(int iterations) {
     for (int jump = 0; jump < jumps_per_iteration(); ++jump) {
       chains_->queue_jump(jump > 0, with_gradients);
       chains_->queue(weights.next(weight));
-      if (keep_all) chains_->queue(states.next(state));
+      if (keep_all && (jump + 1) % jumps_per_draw() == 0) chains_->queue(states.next(state));
     }
     for (const Nudger& nudger : nudgers_) {
       for (int nudge = 0; nudge < nudges_per_member * nudger.view().count; ++nudge) {

@@ -63,6 +63,8 @@ class Sampler {
   int most_steps() const;
   /// One iteration is a local move, some jumps, and perhaps some nudges.
   int jumps_per_iteration() const;
+  /// Where jumps suffice. A draw of many parameters can cost more to diagnose than to make.
+  int jumps_per_draw() const;
   double first_step_size() const;
   double evaluations_per_iteration() const;
   double draws_per_iteration() const;
@@ -78,6 +80,7 @@ class Sampler {
   Target& target_;
   SamplerChoice move_;
   const Labellings& labellings_;
+  bool has_one_peak_;
   std::unique_ptr<Population> chains_;
   Precision precision_;
   Tuning tuning_;

@@ -5,8 +5,17 @@
 namespace kilochain {
 namespace {
 
+/// With fewer, a dense metric costs no more.
+constexpr int fewest_spokes = 24;
+constexpr int most_grouped_hubs = 64;
+
+/// The values of one grouping are independent given everything else.
 int hubs_for(const Model& model) {
-  if (model.dimension() <= largest_dense_dimension) return model.dimension();
+  const std::vector<CoordinateRange> last = model.last_grouping();
+  const bool loses_nothing = last.size() == 1 && last[0].size >= fewest_spokes &&
+                             model.linearity() == Linearity::multilevel;
+  if (model.dimension() <= largest_dense_dimension && !loses_nothing) return model.dimension();
+  if (!last.empty() && last[0].first <= most_grouped_hubs) return last[0].first;
   return model.shared_dimension() <= largest_dense_dimension ? model.shared_dimension() : 0;
 }
 

@@ -25,7 +25,7 @@ class Target {
   Model& model() const { return model_; }
   const Options& options() const { return options_; }
   int dimension() const { return dimension_; }
-  /// Of the ellipsoids that describe it: all coordinates, the shared ones, or none.
+  /// Of the ellipsoids that describe it: all coordinates, or those before the groups.
   int hubs() const { return hubs_; }
   bool is_dense() const { return hubs_ == dimension_; }
 
@@ -55,6 +55,7 @@ class Target {
   double work(Extent extent) const {
     return plain_cost(extent) * std::max(1.0, dimension_ / 5.0) + 50.0 * dimension_;
   }
+  double total_weight() const { return total_weight_; }
   /// How many of the table's rows each row of an extent stands for, on average.
   double mean_weight(Extent extent) const { return total_weight_ / rows(extent).row_count; }
   /// Whether the search rows are a random sample, which can be blind to a weak signal.

@@ -17,9 +17,11 @@ add_library(
   joint_priors.cpp
   joint_reader.cpp
   joint_simulator.cpp
+  linearity.cpp
   mesh_edges.cpp
   mesh_form.cpp
   mesh_weights.cpp
+  moment_rule.cpp
   multi_normal.cpp
   node_code.cpp
   orbit.cpp
@@ -34,6 +36,7 @@ add_library(
   refinement.cpp
   scope.cpp
   scope_effects.cpp
+  seeding.cpp
   selection.cpp
   simulator.cpp
   specification.cpp

@@ -262,13 +262,14 @@ class RowWriter {
       reads +=
           declare("Row", column, format("Row(values[row * columns + {}])", column_index(column)));
     }
-    for (const Expr gather : work.gathers) {
-      reads += declare(
-          "Row", gather,
-          format("convert<Row>(at.slots[{} + {}])", code_.slots.offset_code(gather.input(0)),
-                 group_code(gather.input(0)->domain, "row")));
-    }
     std::string open_segment;
+    for (const Expr gather : work.gathers) {
+      open_segment += format("RunValue<Real, Row> run{}{{at.slots.from({})}};\n", gather.id,
+                             code_.slots.offset_code(gather.input(0)));
+      reads +=
+          declare("Row", gather,
+                  format("run{}.of({})", gather.id, group_code(gather.input(0)->domain, "row")));
+    }
     std::string add_row;
     std::string close_segment;
     for (const Expr sum : sums) {
@@ -276,8 +277,10 @@ class RowWriter {
       const std::string offset = code_.sums.offset_code(sum);
       if (sum->op == Op::scatter) {
         start += group_loop(sum->domain, format("at.partials.set({} + g, Real(0));\n", offset));
-        add_row += format("at.partials.add({} + {}, weight * convert<Real>(v{}));\n", offset,
-                          group_code(sum->domain, "row"), term.id);
+        open_segment += format("RunSum<Real, Row> sum{}{{at.partials.from({}), segment.weight}};\n",
+                               sum.id, offset);
+        add_row += format("sum{}.add({}, v{});\n", sum.id, group_code(sum->domain, "row"), term.id);
+        close_segment += format("sum{}.close();\n", sum.id);
         continue;
       }
       const bool mixture =
@@ -474,6 +477,7 @@ GeneratedCode emit(const Posterior& given, int groupings, std::optional<MeshForm
       R"(#include "kernels/integral.hpp"
 #include "kernels/mesh.hpp"
 #include "kernels/normal_tail.hpp"
+#include "kernels/runs.hpp"
 namespace kilochain::kernels {{
 {7}struct Generated {{
 static constexpr int columns = {0};

@@ -55,7 +55,7 @@ struct Operand {
   bool repeats;
 
   template <class Real>
-  Real at(Index i) const {
+  KILOCHAIN_FN Real at(Index i) const {
     return repeats ? Real(*values) : kernels::load<Real>(values + i);
   }
 };

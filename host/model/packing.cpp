@@ -9,12 +9,15 @@
 #include <numbers>
 #include <utility>
 
+#include "host/model/moment_rule.hpp"
+
 namespace kilochain::model {
 
 namespace {
 
 /// Fitting a rule takes time in the sixth power of the dimension.
 constexpr int most_fitted_dimension = 36;
+constexpr int fewest_search_rows = 512;
 constexpr int fewest_rule_segments = 768;
 constexpr int rule_segment_rows = 8;
 
@@ -42,14 +45,19 @@ RuleVector chebyshev(double t) {
 }  // namespace
 
 RowPacker::RowPacker(const GeneratedCode& code, const Selection& selection, Interpreter& constants,
-                     Expr observed)
-    : groupings_(selection.groupings), segment_rows_(code.segment_rows), row_cost_(code.row_cost) {
+                     Expr observed, bool by_group)
+    : groupings_(selection.groupings),
+      segment_rows_(code.segment_rows),
+      row_cost_(code.row_cost),
+      quadratic_(groupings_.empty() && rows_are_quadratic(code)) {
   if (code.mesh) mesh_.emplace(*code.mesh, constants);
   for (const Expr column : code.columns) columns_.push_back(constants.once(column));
   const Values keys = constants.once(observed);
   sorted_.resize(selection.rows.size());
   for (int row = 0; row < std::ssize(sorted_); ++row) {
-    sorted_[row] = {keys(keys.size() == 1 ? 0 : row), row};
+    sorted_[row] = {by_group && !groupings_.empty() ? groupings_.back().of_row[row]
+                                                    : keys(keys.size() == 1 ? 0 : row),
+                    row};
   }
   // The order is total, so it does not depend on how the sort shares out its work.
   tbb::parallel_sort(sorted_, [&](const Entry& a, const Entry& b) {
@@ -144,14 +152,24 @@ PackedRows RowPacker::all(std::vector<int>& packed_row_of) const {
 
 void RowPacker::add_stand_ins(int dimension, DensityInput& input) const {
   const int rows = input.rows.row_count;
-  const int shortest = std::max(512, 48 * dimension);
+  if (quadratic_ && rows > 4 * std::ssize(columns_)) {
+    if (std::optional<PackedRows> rule = moment_rule(input.rows, segment_rows_)) {
+      if (rows > 3 * fewest_search_rows) input.subsets.push_back(*rule);
+      input.condensed.push_back(std::move(*rule));
+      return;
+    }
+  }
+  const int shortest = std::max(fewest_search_rows, (input.one_column ? 24 : 48) * dimension);
   if (rows <= 3 * shortest) return;
   input.subsets.push_back(subset(shortest, segment_rows_));
   if (input.one_column) {
-    for (const int panels : {32, 512}) {
-      if (rows < 64 * panels) break;
+    // Beside a row of many components, closing a segment costs little.
+    const bool many = dimension >= 12;
+    for (const int panels : {32, many ? std::clamp(rows / 64, 48, 512) : 512}) {
+      if (rows < (many ? 32 : 64) * panels) break;
       PackedRows rule = condensed(panels);
-      if (2 * rule.cost() < input.rows.cost()) input.condensed.push_back(std::move(rule));
+      if (many ? 3 * rule.row_count < rows : 2 * rule.cost() < input.rows.cost())
+        input.condensed.push_back(std::move(rule));
     }
     return;
   }

@@ -14,9 +14,9 @@ namespace kilochain::model {
 
 class RowPacker {
  public:
-  /// Subsets are stratified by `observed`.
+  /// Rows are ordered, and subsets stratified, by `observed`; or `by_group`, if there are groups.
   RowPacker(const GeneratedCode& code, const Selection& selection, Interpreter& constants,
-            Expr observed);
+            Expr observed, bool by_group);
 
   /// Also fills in the packed row of each selected row.
   PackedRows all(std::vector<int>& packed_row_of) const;
@@ -57,6 +57,7 @@ class RowPacker {
   const std::vector<Grouping>& groupings_;
   int segment_rows_;
   int row_cost_;
+  bool quadratic_;
   std::optional<MeshWeights> mesh_;
   std::vector<Entry> sorted_;
 };

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/model/seeding.hpp"
 #include "host/model/simulator.hpp"
 
 namespace kilochain::model {
@@ -60,6 +61,25 @@ double distance_to_neighbour(const Values& data, double centre, RandomEngine& ra
     if (distance > 0) nearest = std::min(nearest, distance);
   }
   return nearest;
+}
+
+/// Fewer components than this are soon placed right by chance.
+constexpr int fewest_seeded = 4;
+
+/// Moves every second start's components, if they are many and all on one column, onto its
+/// clusters.
+void seed_starts(const std::vector<Bump>& bumps, Interpreter& constants, Values& centres,
+                 Values& widths, RandomEngine& random) {
+  const auto alike = [&](const Bump& bump) {
+    return bump.data == bumps[0].data && !bump.is_marginal;
+  };
+  if (std::ssize(bumps) < fewest_seeded || !std::ranges::all_of(bumps, alike)) return;
+  for (Index start = 1; start < centres.rows(); start += 2) {
+    const Seeds seeds =
+        seed_clusters(constants(bumps[0].data), static_cast<int>(bumps.size()), random);
+    centres.row(start) = seeds.centres;
+    widths.row(start) = (seeds.widths > 0).select(seeds.widths, widths.row(start).transpose());
+  }
 }
 
 }  // namespace
@@ -130,18 +150,25 @@ void move_to_data(const Specification& model, Interpreter& constants, ParameterV
     }
   };
   std::map<std::size_t, std::vector<Index>> rows_at;
-  for (const Bump& bump : bumps_of(model)) {
+  const std::vector<Bump> bumps = bumps_of(model);
+  Values centres(count, std::ssize(bumps));
+  Values widths(count, std::ssize(bumps));
+  for (Index k = 0; k < centres.cols(); ++k) {
+    const Bump& bump = bumps[k];
     const Values& data = constants(bump.data);
     // All the marginals of a multi_normal start on one row.
     std::vector<Index>& rows = rows_at[bump.span.begin];
     if (!bump.is_marginal) rows.clear();
     while (std::ssize(rows) < count) rows.push_back(random.index(data.size()));
-    const Values centres =
-        Values::NullaryExpr(count, 1, [&](Index i) { return data(rows[i] % data.size()); });
-    aim(bump.location, centres);
-    aim(bump.scale, centres.unaryExpr([&](double centre) {
-      return distance_to_neighbour(data, centre, random);
-    }));
+    for (Index i = 0; i < count; ++i) {
+      centres(i, k) = data(rows[i] % data.size());
+      widths(i, k) = distance_to_neighbour(data, centres(i, k), random);
+    }
+  }
+  seed_starts(bumps, constants, centres, widths, random);
+  for (Index k = 0; k < centres.cols(); ++k) {
+    aim(bumps[k].location, centres.col(k));
+    aim(bumps[k].scale, widths.col(k));
   }
 }
 

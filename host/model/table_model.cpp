@@ -8,6 +8,7 @@
 
 #include "host/model/checks.hpp"
 #include "host/model/collapse.hpp"
+#include "host/model/linearity.hpp"
 #include "host/model/orbit_starts.hpp"
 #include "host/model/packing.hpp"
 #include "host/model/starts.hpp"
@@ -104,6 +105,21 @@ CoordinateRange TableModel::range_of(int unknown) const {
   return {code_.coordinates.offset(code_.coordinates.known_entry(leaf), selection()),
           selection().size(leaf->domain)};
 }
+
+std::vector<CoordinateRange> TableModel::last_grouping() const {
+  const Domain last = code_.coordinates.nodes().back()->domain;
+  std::vector<CoordinateRange> ranges;
+  for (const int unknown : posterior_.order) {
+    if (last != whole && model_.unknowns[unknown].value->domain == last) {
+      ranges.push_back(range_of(unknown));
+    } else if (!ranges.empty()) {
+      return {};
+    }
+  }
+  return ranges;
+}
+
+Linearity TableModel::linearity() const { return linearity_of(model_); }
 
 int TableModel::shared_dimension() const {
   const std::vector<Expr>& leaves = code_.coordinates.nodes();
@@ -392,7 +408,8 @@ DensityInput TableModel::density_input(std::vector<int>& packed_row_of) {
   }
   const Observation* mixture = model_.reported_mixture();
   const RowPacker packer(code_, selection(), constants_,
-                         (mixture != nullptr ? *mixture : model_.observations.front()).value);
+                         (mixture != nullptr ? *mixture : model_.observations.front()).value,
+                         mixture == nullptr);
   input.rows = packer.all(packed_row_of);
   input.one_column =
       selection().groupings.empty() && leaves_of(code_.columns, Op::column).size() == 1;

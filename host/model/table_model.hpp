@@ -28,6 +28,8 @@ class TableModel final : public Model {
 
   int dimension() const override { return code_.coordinates.size(selection()); }
   int shared_dimension() const override;
+  std::vector<CoordinateRange> last_grouping() const override;
+  Linearity linearity() const override;
   Points prior_draws(int count, RandomEngine& random) override;
   Points starts_at_data(int count, RandomEngine& random) override;
   bool has_periods() const override { return !orbits_.empty(); }

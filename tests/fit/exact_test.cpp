@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <numeric>
 
 #include "tests/support/backends.hpp"
 #include "tests/support/examples.hpp"
@@ -141,6 +142,46 @@ observe x ~ normal(theta[g], 10))");
       {-25, 25}, {-20, 4});
   expect_posterior(result, "mu", mu);
   expect_posterior(result, "depth", depth);
+}
+
+// The predictor is far from zero, which correlates the coefficients to 1 - 5e-5.
+TEST_P(RealBackend, SolvesARegressionOnAFewRowsAndWithNoSearch) {
+  constexpr int rows = 2000;
+  const Numbers drawn = draw_clusters({{2 * rows, 0, 1}});
+  Numbers x(rows);
+  Numbers y(rows);
+  for (int i = 0; i < rows; ++i) {
+    x[i] = 100 + drawn[i];
+    y[i] = 3 + 0.5 * x[i] + 2 * drawn[rows + i];
+  }
+  const Result result = sound_fit(GetParam(), {"table", {Column("x", x), Column("y", y)}},
+                                  "a ~ normal(0, 1e6)\nb ~ normal(0, 1e6)\n"
+                                  "s ~ log_uniform(0.01, 100)\nobserve y ~ normal(a + b * x, s)");
+  const auto product = [](const Numbers& a, const Numbers& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0) -
+           std::reduce(a.begin(), a.end()) * std::reduce(b.begin(), b.end()) / rows;
+  };
+  const double slope = product(x, y) / product(x, x);
+  const double misfit = product(y, y) - slope * product(x, y);
+  expect_posterior(result, "b", {slope, std::sqrt(misfit / (rows - 4) / product(x, x))});
+  EXPECT_EQ(result.sampling.rows_summed, 4);
+}
+
+// Either the mean leaves its prior, or the noise grows to cover the distance.
+TEST_P(RealBackend, WeighsBothPeaksOfAPriorThatContradictsTheRows) {
+  const Numbers x = draw_clusters({{20, 9.5, 0.5}});
+  const Result result = sound_fit(GetParam(), table_of(x),
+                                  "m ~ normal(0, 0.9)\ns ~ log_uniform(0.01, 100)\n"
+                                  "depth = log(s)\nobserve x ~ normal(m, s)");
+  const auto log_density = [&](double m, double depth) {
+    double sum = log_normal(m, 0, 0.9);
+    for (const double value : x) sum += log_normal(value, m, std::exp(depth));
+    return sum;
+  };
+  const Parameter& found = named(result, "m");
+  const Moments exact = integrate(log_density, {-4, 11}, {-2, 4})[0];
+  EXPECT_GT(exact.sd, 1.5);
+  EXPECT_NEAR(found.estimate.mean, exact.mean, 5 * found.diagnostics.mcse);
 }
 
 // With the levels integrated out, a pair's sum and difference are independent normals.
