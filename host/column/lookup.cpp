@@ -6,7 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/language/syntax.hpp"
+#include "host/io/names.hpp"
+#include "kilochain/error.hpp"
 
 namespace kilochain {
 namespace {
@@ -36,14 +37,7 @@ bool rank_alike(std::span<const double> a, std::span<const double> b) {
 }  // namespace
 
 std::size_t column_named(const Table& table, const std::string& name) {
-  if (const auto found = table.find_column(name)) return *found;
-  std::vector<std::string> names;
-  for (const Column& column : table.columns()) names.push_back(column.name());
-  std::string hint = syntax::suggestion(name, names);
-  if (hint.empty() && names.size() <= 12) {
-    hint = fmt::format("; the columns are '{}'", fmt::join(names, "', '"));
-  }
-  throw InputError(fmt::format("no column '{}' in {}{}", name, table.name(), hint));
+  return io::require_column(table, name);
 }
 
 std::optional<std::size_t> limit_flag_of(const Table& table, std::size_t index) {

@@ -25,6 +25,7 @@ add_library(
   row_test.cpp
   summary.cpp
   table.cpp
+  totals.cpp
   wanted.cpp
   where.cpp)
 target_include_directories(kilochain_io SYSTEM PRIVATE ${FAST_FLOAT_INCLUDE_DIR} ${CSV_INCLUDE_DIR}

@@ -4,13 +4,19 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 
 namespace kilochain::io {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr Cell blank_cell{.kind = Cell::Kind::blank};
 constexpr Cell text_cell{.kind = Cell::Kind::text};
+constexpr std::string_view true_minus = "\u2212";
+constexpr std::string_view en_dash = "\u2013";  ///< the minus of many journals' tables
 
 /// The shape of 1.234 and -123,456, but not of 0.123 or 1234.567.
 bool could_group_thousands(std::string_view text, char mark) {
@@ -40,7 +46,8 @@ Cell read_plain(std::string_view text) {
 std::string_view first_separator(std::string_view text) {
   const std::size_t lead = text.find_first_not_of("0123456789");
   if (lead == 0 || lead > 3 || text.front() == '0') return {};
-  for (const std::string_view separator : {",", ".", " ", "'", "\u2019", "\u00A0", "\u202F"}) {
+  for (const std::string_view separator :
+       {",", ".", " ", "'", "\u2019", "\u00A0", "\u2009", "\u202F"}) {
     if (text.substr(lead).starts_with(separator)) return text.substr(lead, separator.size());
   }
   return {};
@@ -66,10 +73,25 @@ Cell read_grouped(std::string_view text) {
   return cell;
 }
 
+/// Fortran's 1.5D+03, or an exponent with a typographic minus. Without its point, 1d3 is a name.
+Cell read_odd_exponent(std::string_view text) {
+  std::string plain(text);
+  if (const std::size_t at = plain.find(true_minus); at != std::string::npos) {
+    plain.replace(at, true_minus.size(), "-");
+  }
+  if (const std::size_t at = plain.find_first_of("dD", plain.find('.')); at != std::string::npos) {
+    plain[at] = 'e';
+  }
+  if (plain == text) return text_cell;
+  const Cell cell = read_plain<Mark::point>(plain);
+  const Cell either = cell.kind == Cell::Kind::text ? read_plain<Mark::comma>(plain) : cell;
+  return either.kind == Cell::Kind::number && either.value >= 0 ? either : text_cell;
+}
+
 /// Numbers as people and spreadsheets write them.
 [[gnu::noinline]] Cell read_formatted(std::string_view text) {
   double sign = 1;
-  for (const std::string_view prefix : {"+", "-", "\u2212"}) {
+  for (const std::string_view prefix : {"+"sv, "-"sv, true_minus, en_dash}) {
     if (!text.starts_with(prefix)) continue;
     sign = prefix == "+" ? 1 : -1;
     text.remove_prefix(prefix.size());
@@ -79,6 +101,7 @@ Cell read_grouped(std::string_view text) {
   Cell cell = read_plain<Mark::point>(text);
   if (cell.kind == Cell::Kind::text) cell = read_plain<Mark::comma>(text);
   if (cell.kind == Cell::Kind::text) cell = read_grouped(text);
+  if (cell.kind == Cell::Kind::text) cell = read_odd_exponent(text);
   cell.value *= sign;
   return cell;
 }
@@ -98,7 +121,7 @@ Cell read_cell(std::string_view text, Mark likely) {
   if (cell.kind != Cell::Kind::text) return cell;
   const char first = text.front();
   if (is_digit(first) || first == '-' || first == '+' || first == ',' || first == '.' ||
-      text.starts_with("\u2212")) {
+      text.starts_with(true_minus) || text.starts_with(en_dash)) {
     return read_formatted(text);
   }
   if (text == "True" || text == "true" || text == "TRUE") return {1, Cell::Kind::truth};
@@ -122,6 +145,14 @@ Cell read_cell(std::string_view text, Mark likely) {
     }
   }
   return text;
+}
+
+double as_printed(float value) {
+  std::array<char, 32> text{};
+  const char* end = std::to_chars(text.data(), text.data() + text.size(), value).ptr;
+  double wide = 0;
+  std::from_chars(text.data(), end, wide);
+  return wide;
 }
 
 std::string lower_case(std::string_view text) {

@@ -41,6 +41,9 @@ inline std::string_view trim(std::string_view text) {
 
 inline bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
+/// The double nearest the float's shortest decimal, so that 0.1 is the same as in a CSV file.
+double as_printed(float value);
+
 /// Of ASCII letters only.
 std::string lower_case(std::string_view text);
 

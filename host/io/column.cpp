@@ -138,6 +138,7 @@ std::string Column::text(std::size_t row) const {
 std::string Column::why_not_a_number(std::size_t row) const {
   const std::string spelled = text(row);
   const io::Cell cell = io::read_cell(spelled);
+  if (spelled == name_) return "this row repeats the header; delete it";
   if (cell.kind != io::Cell::Kind::ambiguous) {
     return fmt::format(
         "'{}' is not a number; correct it, or leave the cell empty to skip the row{}", spelled,

@@ -14,7 +14,7 @@ namespace {
 
 /// The digits of an integer, however it is signed, padded or grouped; empty if it is not one.
 [[gnu::noinline]] std::string exact_integer(std::string_view text, const Cell& cell) {
-  if (text.find_first_of("eE") != std::string_view::npos) return {};
+  if (text.find_first_of("eEdD") != std::string_view::npos) return {};
   if (cell.decimal != Mark::none) {
     const std::size_t mark = text.find(cell.decimal == Mark::point ? '.' : ',');
     if (text.find_first_not_of('0', mark + 1) != std::string_view::npos) return {};

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "host/io/row_block.hpp"
+#include "host/io/totals.hpp"
 #include "host/io/wanted.hpp"
 #include "kilochain/error.hpp"
 
@@ -19,31 +20,6 @@ namespace {
 
 /// Beyond this, a quote is taken never to close.
 constexpr std::size_t longest_quoted_cell = std::size_t{4} << 20;
-
-bool means_total(std::string_view cell) {
-  if (cell.size() < 3) return false;
-  const std::string label = lower_case(cell);
-  return label == "total" || label == "total:" || label == "totals" || label == "grand total" ||
-         label == "sum";
-}
-
-bool has_total(const Cells& cells, std::size_t rows) {
-  for (std::size_t row = 0; row < rows; ++row) {
-    if (means_total(cells.spellings[row])) return true;
-  }
-  return false;
-}
-
-/// A spreadsheet's closing row of sums would pass for one more measurement.
-void refuse_totals(const Table& table, const std::vector<std::string>& last_row) {
-  const std::size_t last = table.row_count() - 1;
-  for (std::size_t i = 0; last > 0 && i < table.columns().size(); ++i) {
-    if (!means_total(last_row[i]) || has_total(Cells::of(table.columns()[i]), last)) continue;
-    throw InputError(
-        fmt::format("{}: '{}' looks like a row of totals; delete it, or rename it if it is data",
-                    table.place(last, i), last_row[i]));
-  }
-}
 
 class TableReader {
  public:
@@ -95,7 +71,7 @@ class TableReader {
     const std::size_t label = label_index(top);
     std::erase_if(format_.loaded, [&](std::size_t i) {
       const bool may_be_dropped = layout.names[i].empty() && top[i].is_blank();
-      return !wanted[i] && i != label && !may_be_dropped && !has_total(top[i], top[i].size());
+      return !wanted[i] && i != label && !may_be_dropped && !has_total_label(top[i], top[i].size());
     });
   }
 

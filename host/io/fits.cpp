@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
 #include <cstdint>
 
+#include "host/io/cell.hpp"
 #include "host/io/column_builder.hpp"
 #include "host/io/names.hpp"
 #include "host/io/source.hpp"
@@ -67,6 +67,18 @@ class FitsFile {
     return std::string(trim(value.data()));
   }
 
+  LONGLONG integer(const std::string& keyword) const {
+    LONGLONG value = 0;
+    call(KILOCHAIN_FITS(fits_read_key), TLONGLONG, keyword.c_str(), &value, nullptr);
+    return value;
+  }
+
+  /// CFITSIO trusts the sizes in a header, and divides by them.
+  void check_rows_fit(LONGLONG rows, LONGLONG width) const {
+    if (width <= 0 || width > static_cast<LONGLONG>(bytes_) / std::max(rows, 1LL))
+      check(BAD_ROW_WIDTH);
+  }
+
   /// Returns the extension's type.
   int move_to(int extension) const {
     int type = 0;
@@ -119,15 +131,6 @@ class FitsFile {
   std::unique_ptr<fitsfile, Close> file_;
 };
 
-/// The double nearest the float's shortest decimal, so that 0.1 is the same as in a CSV file.
-double as_printed(float value) {
-  std::array<char, 32> text{};
-  const char* end = std::to_chars(text.data(), text.data() + text.size(), value).ptr;
-  double wide = 0;
-  std::from_chars(text.data(), end, wide);
-  return wide;
-}
-
 struct RowRange {
   LONGLONG first = 1;  ///< counted from 1
   LONGLONG count = 0;
@@ -138,6 +141,7 @@ class FitsColumn {
   FitsColumn(const FitsFile& file, int number, bool is_ascii)
       : file_(&file), number_(number), is_ascii_(is_ascii) {
     file.call(KILOCHAIN_FITS(fits_get_eqcoltypell), number, &type_, &repeat_, &width_);
+    if (is_ascii) file.check_rows_fit(1, width_);
   }
 
   bool holds_text() const { return type_ == TSTRING && !is_array(); }
@@ -197,7 +201,7 @@ class FitsColumn {
 
   /// The standard reads an empty field as zero, but catalogues leave a missing value so.
   void mark_empty_fields(RowRange rows, std::vector<char>& is_null) const {
-    const LONGLONG start = std::stoll(file_->keyword(numbered("TBCOL")));
+    const LONGLONG start = file_->integer(numbered("TBCOL"));
     auto* const read_bytes = KILOCHAIN_FITS(fits_read_tblbytes);
     std::vector<unsigned char> field(static_cast<std::size_t>(width_));
     for (std::size_t i = 0; i < is_null.size(); ++i) {
@@ -253,6 +257,7 @@ Table read_fits(InputFile& input, const ReadOptions& options) {
   file.call(KILOCHAIN_FITS(fits_get_num_rowsll), &rows);
   file.call(KILOCHAIN_FITS(fits_get_rowsize), &batch);
   if (rows == 0 || count == 0) throw InputError(input.name() + ": the table has no rows");
+  file.check_rows_fit(rows, file.integer("NAXIS1"));
 
   std::vector<FitsColumn> readers;
   std::vector<std::string> names;

@@ -14,6 +14,8 @@ namespace {
 /// A block and the cells made from it stay in a core's own cache.
 constexpr std::size_t block_bytes = std::size_t{1} << 18;
 
+constexpr std::size_t longest_line_megabytes = 16;
+
 InputError unreadable(const std::string& name, const std::string& cause) {
   return InputError{name + ": cannot read the table: " + cause};
 }
@@ -71,6 +73,10 @@ std::string InputFile::take_lines() {
     if (end != std::string_view::npos && end + 1 < ahead().size()) break;
     from = std::min(end, ahead().size());
     end = std::string_view::npos;
+    if (from > longest_line_megabytes << 20U) {
+      throw unreadable(name_, fmt::format("a line is over {} MB, so this is no table of text",
+                                          longest_line_megabytes));
+    }
     if (!read_more()) break;
   }
   if (end != std::string_view::npos) end += ahead().substr(end, 2) == "\r\n" ? 2 : 1;

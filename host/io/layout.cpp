@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <map>
+#include <set>
 #include <span>
 #include <utility>
 
@@ -17,6 +18,7 @@ namespace kilochain::io {
 namespace {
 
 constexpr std::size_t most_title_rows = 30;
+constexpr std::size_t most_columns = 1'000'000;
 
 /// A record that is neither empty nor a comment, or else the comment just above the first.
 struct Row {
@@ -70,13 +72,17 @@ bool heads_the_table(const Row& comment, const Row& row, const std::vector<Row>&
          });
 }
 
-Sample take_sample(std::string_view text, char delimiter) {
+Sample take_sample(const std::string& file, std::string_view text, char delimiter) {
   const auto is_alphanumeric = [](unsigned char c) { return std::isalnum(c) != 0; };
   Sample sample{delimiter, {}, {}, 0};
   RecordReader reader(text, delimiter);
   bool gap = false;
   Row comment;  // since the last row
   while (const Record* record = reader.next()) {
+    if (record->cells.size() > most_columns) {
+      throw InputError(fmt::format("{}:{}: a table has at most {} columns; write one row a line",
+                                   file, record->start.line, most_columns));
+    }
     if (record->is_comment) {
       if (sample.rows.size() < most_title_rows &&
           std::ranges::any_of(record->text, is_alphanumeric)) {
@@ -114,13 +120,19 @@ std::pair<std::size_t, bool> regularity(const Sample& sample) {
 }
 
 /// On a tie the earlier delimiter wins, since commas and spaces also occur inside cells.
-Sample most_regular_sample(std::string_view text, const Sample& lines) {
+Sample most_regular_sample(const std::string& file, std::string_view text, const Sample& lines) {
   Sample best = lines;
-  for (const char delimiter : {'\t', ';', ',', runs_of_spaces}) {
-    Sample sample = take_sample(text, delimiter);
+  for (const char delimiter : {'\t', ';', ',', '|', runs_of_spaces}) {
+    Sample sample = take_sample(file, text, delimiter);
     if (regularity(sample) > regularity(best)) best = std::move(sample);
   }
   return best;
+}
+
+/// The line of dashes under the header of an RDB file, or of a table typed by hand.
+bool is_rule(const Row& row) {
+  return row.text.find_first_not_of("-=+ \t,;|") == std::string_view::npos &&
+         (row.text.starts_with("--") || row.text.starts_with("=="));
 }
 
 /// In one column a title cannot be told from the header by its width.
@@ -130,7 +142,7 @@ std::size_t one_column_header(const std::vector<Row>& rows) {
   const auto words = number == rows.end() ? 0 : static_cast<std::size_t>(number - rows.begin());
   std::size_t header = 0;
   for (std::size_t i = 1; i < words; ++i) {
-    if (rows[i].words == 0) break;
+    if (rows[i].words == 0 || is_rule(rows[i])) break;
     const bool under_title = rows[header].text.find_first_of(" :,;=\t") != std::string_view::npos;
     if (rows[i].follows_gap || under_title) header = i;
   }
@@ -138,9 +150,9 @@ std::size_t one_column_header(const std::vector<Row>& rows) {
 }
 
 bool share_a_name(const Row& a, const Row& b) {
-  return std::any_of(a.cells.begin(), a.cells.end(), [&](const std::string& name) {
-    return !name.empty() && std::find(b.cells.begin(), b.cells.end(), name) != b.cells.end();
-  });
+  const std::set<std::string_view> names(b.cells.begin(), b.cells.end());
+  return std::ranges::any_of(
+      a.cells, [&](const std::string& name) { return !name.empty() && names.contains(name); });
 }
 
 /// A title is a row with words in it that is narrower than the header, of another width than the
@@ -155,7 +167,8 @@ std::size_t header_index(const Sample& sample) {
     const Row& row = rows[i];
     if (above.words == 0 && !above.fault) break;
     if (above.size() == sample.width) widest = std::max(widest, above.extent);
-    if (!row.is_all_words() || (row.size() != sample.width && row.size() + 1 != sample.width))
+    if (!row.is_all_words() || is_rule(row) ||
+        (row.size() != sample.width && row.size() + 1 != sample.width))
       continue;
     const bool set_off = row.follows_gap && row.words >= widest && !share_a_name(row, rows[header]);
     if (row.extent > widest || set_off) header = i;
@@ -169,6 +182,25 @@ bool is_numbered_header(const Row& row) {
     if (row.cells[i] != std::to_string(i - 1)) return false;
   }
   return row.size() > 2 && row.cells[0].empty();
+}
+
+/// A row of measurements may hold a label, such as the instrument's, which the rows below repeat.
+bool is_labelled_data(std::span<const Row> rows) {
+  const Row& first = rows.front();
+  for (std::size_t i = 0; first.numbers > 0 && i < first.size(); ++i) {
+    const auto repeats = [&](const Row& row) {
+      return i < row.size() && row.cells[i] == first.cells[i] && row.text != first.text;
+    };
+    if (read_cell(first.cells[i]).kind == Cell::Kind::text && std::ranges::any_of(rows, repeats))
+      return true;
+  }
+  return false;
+}
+
+/// A spreadsheet pads a title with delimiters, so it can pass for a header of one name.
+bool is_title_over_numbers(std::span<const Row> rows) {
+  return rows.size() > 1 && rows[0].extent == 1 && rows[0].words == 1 && rows[1].follows_gap &&
+         rows[1].numbers > 1 && rows[1].words == 0;
 }
 
 bool has_comment_header(const Sample& sample) {
@@ -212,8 +244,7 @@ bool has_decimal_commas(const std::string& file, const Sample& split) {
 /// Whether what looks like a delimiter is the decimal or thousands mark of a single column.
 bool is_one_column(const std::string& file, const Sample& split, const Sample& lines,
                    const ReadOptions& options) {
-  if (split.delimiter == one_column || split.delimiter == ';' || split.delimiter == '\t')
-    return false;
+  if (split.delimiter != ',' && split.delimiter != runs_of_spaces) return false;
   if (!holds_one_number_a_line(lines)) return false;
   if (!options.names.empty()) return options.names.size() == 1;
   const auto data = std::find_if(split.rows.begin(), split.rows.end(),
@@ -271,18 +302,23 @@ Layout layout_from_file(const std::string& file, const Sample& sample) {
   if (header == 0 && has_comment_header(sample)) {
     return {sample.delimiter, sample.comment.cells, true, row.start, row.start.line};
   }
-  if (row.words == 0 && !is_numbered_header(row)) {
-    return {sample.delimiter, std::vector<std::string>(row.size()), false, row.start,
-            row.start.line};
-  }
-  return {sample.delimiter, names_from(sample, header), false, row.end, row.start.line};
+  const auto rows = std::span(sample.rows).subspan(header);
+  const auto starting_at = [&](const Row& first) {
+    return Layout{sample.delimiter, std::vector<std::string>(first.size()), false, first.start,
+                  first.start.line};
+  };
+  if ((row.words == 0 && !is_numbered_header(row)) || is_labelled_data(rows))
+    return starting_at(row);
+  if (is_title_over_numbers(rows)) return starting_at(rows[1]);
+  const Position data = rows.size() > 1 && is_rule(rows[1]) ? rows[1].end : row.end;
+  return {sample.delimiter, names_from(sample, header), false, data, row.start.line};
 }
 
 }  // namespace
 
 Layout find_layout(const std::string& file, std::string_view text, const ReadOptions& options) {
-  const Sample lines = take_sample(text, one_column);
-  const Sample split = most_regular_sample(text, lines);
+  const Sample lines = take_sample(file, text, one_column);
+  const Sample split = most_regular_sample(file, text, lines);
   if (split.rows.empty() || lines.rows.empty()) {
     throw InputError(file + ": there is no table here, only empty lines or '#' comments");
   }

@@ -3,17 +3,29 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+
+#include "host/io/cell.hpp"
 #include "host/language/syntax.hpp"
 #include "kilochain/error.hpp"
 
 namespace kilochain::io {
 
-std::string no_such_column(const Table& table, const std::string& name) {
+std::string no_such_column(const Table& table, const std::string& name,
+                           const std::vector<std::string>& parameters) {
   std::vector<std::string> names;
   for (const Column& column : table.columns()) names.push_back(column.name());
-  std::string hint = syntax::suggestion(name, names);
+  std::vector<std::string> known = names;
+  known.insert(known.end(), parameters.begin(), parameters.end());
+  std::string hint = syntax::suggestion(name, known);
   if (hint.empty() && names.size() <= 12) {
-    hint = fmt::format("; the columns are '{}'", fmt::join(names, "', '"));
+    hint =
+        fmt::format("{}; the columns are '{}'", parameters.empty() ? "" : " and no such parameter",
+                    fmt::join(names, "', '"));
+  }
+  const auto is_number = [](const std::string& text) { return read_cell(text).is_numeric(); };
+  if (std::ranges::any_of(names, is_number)) {
+    hint += "; if the first row is data and not a header, give --names";
   }
   return fmt::format("no column '{}' in {}{}", name, table.name(), hint);
 }

@@ -14,7 +14,8 @@ namespace kilochain::io {
 inline constexpr std::string_view second_table_suffix = "_2";
 
 /// "no column 'raduis' in planets.csv; did you mean 'radius'?"
-std::string no_such_column(const Table& table, const std::string& name);
+std::string no_such_column(const Table& table, const std::string& name,
+                           const std::vector<std::string>& parameters = {});
 
 /// Throws InputError if there is none.
 std::size_t require_column(const Table& table, const std::string& name);

@@ -34,7 +34,7 @@ constexpr Term::Function functions_of_one[] = {
     {"abs", [](double x) { return std::abs(x); }},
     {"floor", [](double x) { return std::floor(x); }},
     {"ceil", [](double x) { return std::ceil(x); }},
-    {"round", [](double x) { return std::round(x); }},
+    {"round", [](double x) { return std::floor(x + 0.5); }},
     {"sin", [](double x) { return std::sin(x); }},
     {"cos", [](double x) { return std::cos(x); }},
     {"tan", [](double x) { return std::tan(x); }},

@@ -137,6 +137,7 @@ struct File : until<eof, Line> {};
 }  // namespace
 
 std::vector<Statement> parse(const ModelText& model) {
+  check_length(model);
   if (const std::size_t zero = model.text.find('\0'); zero != std::string::npos) {
     throw InputError(place(model, {zero, zero}) +
                      ": the model is binary or UTF-16; save it as plain UTF-8 text");

@@ -5,7 +5,6 @@
 #include <cctype>
 #include <cerrno>
 #include <fstream>
-#include <sstream>
 #include <system_error>
 
 #include "host/language/syntax.hpp"
@@ -19,15 +18,21 @@ ModelText read_model(const std::filesystem::path& path) {
   if (std::filesystem::is_directory(path, ignored)) {
     throw InputError(name + ": this is a directory, not a model file");
   }
-  const std::ifstream file(path, std::ios::binary);
+  std::ifstream file(path, std::ios::binary);
   if (!file) {
     throw InputError(name + ": cannot read the model: " + std::generic_category().message(errno));
   }
-  std::ostringstream text;
-  text << file.rdbuf();
-  std::string bytes = std::move(text).str();
   // Only its name makes a file a module, so that what looks like a model never runs foreign code.
-  if (path.extension() != module_extension) return {name, std::move(bytes)};
+  const bool is_module = path.extension() == module_extension;
+  std::string bytes;
+  for (char byte = 0; (is_module || bytes.size() <= syntax::max_text_bytes) && file.get(byte);) {
+    bytes += byte;
+  }
+  if (!is_module) {
+    ModelText model{name, std::move(bytes)};
+    syntax::check_length(model);
+    return model;
+  }
   const std::size_t end = bytes.find('\0');
   if (end == std::string::npos) {
     throw InputError(name + ": this is not a whole module; make it with 'kilochain compile'");
@@ -111,6 +116,13 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 }  // namespace
 
+void check_length(const ModelText& model) {
+  if (model.text.size() <= max_text_bytes) return;
+  throw InputError(
+      fmt::format("{}: a model has at most {} bytes; if this is the table, give it first",
+                  model.name, max_text_bytes));
+}
+
 std::string place(const ModelText& model, Span span) {
   const SourceLine line = line_at(model.text, span.begin);
   return fmt::format("{}:{}:{}", model.name, line.number, count_characters(line.before) + 1);
@@ -127,10 +139,13 @@ InputError error_at(const ModelText& model, Span span, const std::string& messag
 }
 
 std::string suggestion(const std::string& word, const std::vector<std::string>& candidates) {
+  constexpr std::size_t longest_word = 100;  // since the work grows as its square
+  if (word.size() > longest_word) return "";
   const std::string wanted = lower_case(word);
   const std::string* nearest = nullptr;
   std::size_t least = (word.size() + 1) / 3 + 1;  // about one slip in three letters is "near"
   for (const std::string& candidate : candidates) {
+    if (candidate.size() >= word.size() + least) continue;
     const std::size_t distance = edit_distance(wanted, lower_case(candidate));
     if (distance < least && candidate != word) {
       least = distance;

@@ -49,6 +49,11 @@ struct Statement {
   std::optional<Expression> weight{};
 };
 
+inline constexpr std::size_t max_text_bytes = 2'000'000;
+
+/// Throws InputError if the text is longer than that.
+void check_length(const ModelText& model);
+
 /// Throws InputError, made by `error_at`, for anything that is not the model language.
 std::vector<Statement> parse(const ModelText& model);
 

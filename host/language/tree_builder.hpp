@@ -18,6 +18,8 @@ inline constexpr int max_nesting = 100;
 inline constexpr int max_height = 500;
 /// Of a chain of comparisons, which doubles its middle values, and so any chain within them.
 inline constexpr int max_chain_height = 24;
+inline constexpr std::size_t max_chain_bytes = 1000;
+inline constexpr std::size_t max_statements = 10'000;
 
 class TreeBuilder {
  public:
@@ -95,8 +97,9 @@ class TreeBuilder {
   }
   /// Starts the next link of a chain, `a < b < c`, with a copy of the last value.
   void repeat_last_value(Span /*span*/) {
-    if (stack_.back().height > max_chain_height) {
-      throw error_at(model_, from_top(0).span, "this chain is too long; split it with 'and'");
+    const Span chain = from_top(0).span;
+    if (stack_.back().height > max_chain_height || chain.end - chain.begin > max_chain_bytes) {
+      throw error_at(model_, chain, "this chain is too long; split it with 'and'");
     }
     const Expression* link = &from_top(0);
     if (link->text == "and") link = &link->operands[1];
@@ -182,6 +185,11 @@ class TreeBuilder {
 
   void end_statement(Statement::Kind kind) {
     const Span span{statement_begin_, from_top(0).span.end};
+    if (statements_.size() == max_statements) {
+      throw error_at(model_, span,
+                     "a model has at most " + std::to_string(max_statements) +
+                         " statements; use vectors or groups");
+    }
     statements_.push_back({kind, span, std::move(from_top(1)), std::move(from_top(0)),
                            std::exchange(weight_, std::nullopt)});
     stack_.clear();

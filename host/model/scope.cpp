@@ -7,10 +7,13 @@
 #include <cmath>
 #include <numbers>
 
+#include "host/io/names.hpp"
 #include "host/model/effects.hpp"
 
 namespace kilochain::model {
 namespace {
+
+constexpr int max_nested_components = 1000;
 
 using syntax::Expression;
 using Kind = Expression::Kind;
@@ -104,16 +107,9 @@ Value Scope::named(const Expression& name) {
 
 std::size_t Scope::column(const Expression& name) const {
   if (const auto found = table_.find_column(name.text)) return *found;
-  std::vector<std::string> columns;
-  for (const Column& column : table_.columns()) columns.push_back(column.name());
-  std::vector<std::string> known = columns;
+  std::vector<std::string> known;
   for (const auto& [declared, span] : declared_) known.push_back(declared);
-  std::string hint = syntax::suggestion(name.text, known);
-  if (hint.empty() && columns.size() <= 12) {
-    hint = fmt::format(" and no such parameter; the columns are '{}'", fmt::join(columns, "', '"));
-  }
-  throw model_.error(name.span,
-                     fmt::format("no column '{}' in {}{}", name.text, table_.name(), hint));
+  throw model_.error(name.span, io::no_such_column(table_, name.text, known));
 }
 
 Value Scope::vector(const Expression& expression) {
@@ -277,6 +273,13 @@ Distribution Scope::mixture(const Expression& call) {
   if (std::ssize(result.components) > max_components) {
     throw model_.error(call.span,
                        fmt::format("a mixture has at most {} components", max_components));
+  }
+  int families = 0;
+  if (result.any([&](const Distribution& part) {
+        return part.family != nullptr && ++families > max_nested_components;
+      })) {
+    throw model_.error(call.span, fmt::format("nested mixtures have at most {} components in all",
+                                              max_nested_components));
   }
   gather_limits(model_, result);
   return result;

@@ -12,6 +12,8 @@
 namespace kilochain::model {
 namespace {
 
+constexpr std::size_t max_quantities = 100'000;
+
 using syntax::Expression;
 using syntax::Statement;
 
@@ -134,6 +136,10 @@ class StatementReader {
     const auto varies = [](Expr item) { return item->varies; };
     if (!std::ranges::all_of(value.items, per_table) || std::ranges::none_of(value.items, varies)) {
       return;
+    }
+    if (model_.quantities.size() + value.items.size() > max_quantities) {
+      throw model_.error(name.span,
+                         fmt::format("a model reports at most {} quantities", max_quantities));
     }
     for (int i = 0; i < std::ssize(value.items); ++i) {
       const NameParts parts{name.text, value.is_vector ? std::optional(i) : std::nullopt};

@@ -36,6 +36,11 @@ TEST(ReadTable, ReadsOneTableHoweverItIsSaved) {
            "id,x,\nA,1.5,\nB,-2,\n",
            "id,x\nA,1.5,\nB,-2,\n",
            "id,x,\nA,1.5\nB,-2\n",
+           "id|x\nA|1.5\nB|-2\n",
+           "id\tx\n--\t-\nA\t1.5\nB\t-2\n",
+           "Planets\nid   x\n=======\nA  1.5\nB   -2\n",
+           "id x\nA 0.15D+01\nB \u20132\n",
+           "id;x\nA;15E\u22121\nB;\u22122,0\n",
        }) {
     EXPECT_EQ(show(text), "id: 'A' 'B' | x: 1.5 -2") << text;
   }
@@ -53,7 +58,28 @@ TEST(ReadTable, NamesColumnsThatHaveNoName) {
   EXPECT_EQ(read("# some numbers\n1 2\n").find_column("c1"), 1U);
 }
 
+TEST(ReadTable, KeepsTheFirstRowOfATableWithNoHeader) {
+  EXPECT_EQ(show("1.5 old\n2.5 new\n3.5 old\n"), "c0: 1.5 2.5 3.5 | c1: 'old' 'new' 'old'");
+  EXPECT_EQ(show("Velocities\t\n\t\n1.5\t2\n3\t4\n"), "c0: 1.5 3 | c1: 2 4");
+  EXPECT_EQ(show("id,2019\nA,1\nid,2019\n"), "id: 'A' 'id' | 2019: 1 2019");
+  EXPECT_THAT(show("A,1.5\nB,2.5\n", {.where = "c1 > 0"}), HasSubstr("give --names"));
+  EXPECT_THAT(read("x\n1\nx\n2\n").columns()[0].why_not_a_number(1),
+              HasSubstr("repeats the header"));
+}
+
+TEST(ReadTable, TakesNoClosingSumForData) {
+  const std::string rows = "id,x\nA,1.1\nB,2.2\nC,\nD,3.3\nE,4.4\nF,5.5\n";
+  for (const char* last : {",16.5", "Summe,16.5"}) {
+    EXPECT_THAT(show(rows + last), HasSubstr(":8: column 2 ('x'): 16.5 is the sum"));
+  }
+  EXPECT_THAT(show(rows + "Average:,3.3"), HasSubstr("totals"));
+  EXPECT_EQ(read(rows + "G,16.6").row_count(), 7U);
+  EXPECT_EQ(read("n\n1\n1\n2\n1\n1\n6\n").row_count(), 6U);
+  EXPECT_EQ(read("id,x\nmean,1\nsd,2\nmean,3\n").row_count(), 3U);
+}
+
 TEST(ReadTable, ReadsOneColumn) {
+  EXPECT_EQ(show("rod length\n----------\n1\n1d3\n1\u2009000\n"), "rod length: 1 '1d3' 1000");
   EXPECT_EQ(show("x\n1\n\n2\n\"\"\n3\n\n"), "x: 1 _ 2 _ 3");
   EXPECT_EQ(show("x\n1,5\n2,25\n"), "x: 1.5 2.25");
   EXPECT_EQ(show("Lengths, in cm\n\nx\n1,5\n2,5\n"), "x: 1.5 2.5");
