@@ -14,6 +14,10 @@ namespace {
 /// This many values are compared with an edge at once, without a branch.
 constexpr std::size_t window = 16;
 constexpr std::size_t tabled_counts = 4096;
+/// This many values and their index fit in a core's own cache.
+constexpr std::size_t cached_values = 16384;
+/// A bin with more values than this is crowded.
+constexpr std::size_t crowd = 64;
 /// Each bin is cut into this many, to see what it hides.
 constexpr int slices = 8;
 
@@ -59,32 +63,70 @@ double BinScorer::count_term(std::size_t count) const {
 }
 
 template <class Visit>
-void BinScorer::for_each_occupied(std::size_t bins, Visit visit) const {
+void BinScorer::for_each_occupied(std::size_t bins, Stretch stretch, Visit visit) const {
   const auto count = static_cast<double>(bins);
   const double width = 1 / count;
-  double bin = 0;
-  for (std::size_t first = 0; first < size_; ++bin) {
+  double bin = std::max(std::floor(fractions_[stretch.begin] * count) - 1, 0.0);
+  for (std::size_t first = rank(bin * width); first < stretch.end; ++bin) {
     // Short runs of empty bins are walked through, so that no lookup waits for the one before.
     if (fractions_[first] > (bin + 4) * width) {
       bin = std::min(std::floor(fractions_[first] * count), count - 1);
     }
     const std::size_t end = bin + 1 < count ? rank((bin + 1) * width) : size_;
-    visit(bin, first, end);
+    if (first >= stretch.begin) visit(bin, first, end);
     first = end;
   }
 }
 
-Trial BinScorer::score(std::size_t bins) const {
-  const auto m = static_cast<double>(bins);
+std::vector<Trial> BinScorer::scores(std::span<const std::size_t> counts) const {
   const auto n = static_cast<double>(size_);
-  Trial trial{bins};
-  if (bins == 1) return trial;
-  for_each_occupied(bins, [&](double /*bin*/, std::size_t first, std::size_t end) {
-    trial.score += count_term(end - first);
-    trial.occupied += end > first ? 1 : 0;
-  });
-  trial.score += n * std::log(m) + log_gamma(m / 2) - log_gamma(n + m / 2);
-  return trial;
+  std::vector<Trial> trials(counts.size());
+  for (std::size_t begin = 0; begin < size_; begin += cached_values) {
+    const Stretch stretch{begin, std::min(begin + cached_values, size_)};
+    for (std::size_t i = 0; i < counts.size(); ++i) {
+      Trial trial = trials[i];
+      for_each_occupied(counts[i], stretch, [&](double, std::size_t first, std::size_t end) {
+        trial.score += count_term(end - first);
+        trial.occupied += end > first ? 1 : 0;
+      });
+      trials[i] = trial;
+    }
+  }
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    const auto m = static_cast<double>(counts[i]);
+    trials[i].bins = counts[i];
+    trials[i].score += n * std::log(m) + log_gamma(m / 2) - log_gamma(n + m / 2);
+    if (counts[i] == 1) trials[i].score = 0;
+  }
+  return trials;
+}
+
+/// A crowded bin holds a whole step of ranks, and the first such starts within a step of its own.
+std::vector<Stretch> BinScorer::crowded_stretches(std::size_t fewest) const {
+  constexpr std::size_t step = crowd / 2;
+  std::vector<Stretch> stretches;
+  for (std::size_t at = 0; at + step < size_; at += step) {
+    if ((fractions_[at + step] - fractions_[at]) * static_cast<double>(fewest) > 1) continue;
+    const std::size_t begin = at == 0 ? 0 : at + 1 - step;
+    if (stretches.empty() || stretches.back().end != begin) stretches.push_back({begin, 0});
+    stretches.back().end = at + 1;
+  }
+  return stretches;
+}
+
+/// What each term has over its tangent at `crowd`. The rest is linear in the crowded bins' counts,
+/// and so blind to the edges between them.
+Trial BinScorer::crowded_part(std::size_t bins, std::span<const Stretch> crowded) const {
+  Trial part{bins};
+  for (const Stretch& stretch : crowded) {
+    for_each_occupied(bins, stretch, [&](double /*bin*/, std::size_t first, std::size_t end) {
+      ++part.occupied;
+      if (end - first <= crowd) return;
+      part.score += count_term(end - first) - count_term(crowd) -
+                    static_cast<double>(end - first - crowd) * std::log(double{crowd});
+    });
+  }
+  return part;
 }
 
 std::size_t BinScorer::close_pairs(double bin, std::size_t bins, std::size_t first,
@@ -122,7 +164,7 @@ double BinScorer::headroom(std::size_t bins) const {
   };
   std::array<Pool, std::numeric_limits<std::size_t>::digits + 1> pools{};
   double variance = 0;
-  for_each_occupied(bins, [&](double bin, std::size_t first, std::size_t end) {
+  for_each_occupied(bins, {0, size_}, [&](double bin, std::size_t first, std::size_t end) {
     if (end - first < 2) return;
     const auto count = static_cast<double>(end - first);
     const auto pairs = static_cast<double>(close_pairs(bin, bins, first, end));

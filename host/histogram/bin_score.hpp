@@ -13,13 +13,27 @@ struct Trial {
   std::size_t occupied = 0;  ///< bins, and so the work that the trial took
 };
 
+/// The bins whose lowest values have these ranks.
+struct Stretch {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
 class BinScorer {
  public:
   /// `sorted` ascends, and its ends differ. A value under an edge by less than `slack` is on it.
   BinScorer(std::span<const double> sorted, double slack);
 
   /// n log M + log Γ(M/2) - M log Γ(1/2) - log Γ(n + M/2) + sum log Γ(n_k + 1/2), for M bins.
-  Trial score(std::size_t bins) const;
+  Trial score(std::size_t bins) const { return scores({&bins, 1})[0]; }
+  /// Several at once, which share each part of the values while it is in the cache.
+  std::vector<Trial> scores(std::span<const std::size_t> counts) const;
+
+  /// Where bins, if there are `fewest` or more, may be crowded.
+  std::vector<Stretch> crowded_stretches(std::size_t fewest) const;
+  /// The part of the score that turns on how the crowded bins share their values. The number of
+  /// bins visited is in `occupied`.
+  Trial crowded_part(std::size_t bins, std::span<const Stretch> crowded) const;
 
   /// How much higher than at `bins` the score might be for bins about as wide, placed differently.
   double headroom(std::size_t bins) const;
@@ -33,7 +47,7 @@ class BinScorer {
  private:
   /// Calls `visit(bin, first, end)` with the ranks that each occupied bin holds.
   template <class Visit>
-  void for_each_occupied(std::size_t bins, Visit visit) const;
+  void for_each_occupied(std::size_t bins, Stretch stretch, Visit visit) const;
   double count_term(std::size_t count) const;
   /// The pairs of a bin's values that share a slice of it.
   std::size_t close_pairs(double bin, std::size_t bins, std::size_t first, std::size_t end) const;

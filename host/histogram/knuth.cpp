@@ -47,9 +47,18 @@ std::vector<BinCountScore> thinned_curve(const BinSearch& search) {
   return curve;
 }
 
+/// A value that m rows share adds m log M to the score of M bins, and a bin costs about a half. So
+/// it calls for some 2m bins by itself, once it outnumbers the others in its bin.
+bool sets_the_bins(const Tie& tie, const KnuthBins& result) {
+  const auto inner = std::span(result.edges).subspan(1, result.counts.size() - 1);
+  const std::uint64_t beside =
+      result.counts[std::ranges::upper_bound(inner, tie.value) - inner.begin()];
+  return tie.rows >= 10 && 2 * tie.rows > beside && 4 * tie.rows > result.counts.size();
+}
+
 /// Knuth's rule takes the values as exact. Ties look like sharp peaks to it, which matters once a
 /// tenth of the rows repeat a value and a bin is under ten steps wide.
-void add_warnings(KnuthBins& result) {
+void add_warnings(const Tie& largest, KnuthBins& result) {
   const std::size_t bins = result.counts.size();
   const double steps = (result.edges[1] - result.edges[0]) / result.resolution;
   const bool many_ties = 10 * result.tied >= result.rows.used.size();
@@ -60,6 +69,11 @@ void add_warnings(KnuthBins& result) {
         "recording step of {:.6g}. The number of bins, and any comb in their counts, may come from "
         "the ties rather than from the distribution.",
         result.column, counted(result.tied, "row"), steps, result.resolution));
+  } else if (sets_the_bins(largest, result)) {
+    result.warnings.push_back(fmt::format(
+        "'{}' is {} in {}, and the bins are narrow in order to show that spike. For the shape of "
+        "the rest, select the other rows, or use Bayesian blocks.",
+        result.column, largest.value, counted(largest.rows, "row")));
   } else if (10 * bins > 9 * result.rows.used.size()) {
     result.warnings.push_back(fmt::format(
         "'{}' calls for about as many bins as it has values, which is the most that are tried. A "
@@ -99,7 +113,7 @@ KnuthBins knuth(const Table& table, const std::string& column, const KnuthOption
   result.tried = search.trials.size();
   result.complete = search.complete;
   result.curve = thinned_curve(search);
-  add_warnings(result);
+  add_warnings(std::ranges::max(ties, {}, &Tie::rows), result);
   result.seconds = stopwatch.seconds();
   return result;
 }

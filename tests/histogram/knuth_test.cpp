@@ -97,6 +97,23 @@ TEST(Knuth, BlamesALongTailAndNotAFewTies) {
   EXPECT_THAT(knuth(values).warnings, testing::ElementsAre(testing::HasSubstr("long tail")));
 }
 
+TEST(Knuth, BlamesASpikeThatSetsTheBins) {
+  Dice dice(7);
+  const Numbers values = numbers(5000, [&](double i) { return i < 480 ? 0.25 : dice.normal(); });
+  EXPECT_THAT(knuth(values).warnings, testing::ElementsAre(testing::HasSubstr("0.25 in 480 rows")));
+}
+
+TEST(Knuth, SiftsTheCountsOfALongTail) {
+  Dice dice(8);
+  Numbers values = numbers(150'000, [&](double) { return dice.cauchy(); });
+  std::ranges::sort(values);
+  const histogram::BinScorer scorer(values, 0);
+  const histogram::BinSearch search = search_bins(scorer, 80'000);
+  EXPECT_EQ(search.best.bins, try_every_count(scorer, 80'000).best.bins);
+  EXPECT_NEAR(search.best.score, log_posterior(values, search.best.bins),
+              1e-10 * search.best.score);
+}
+
 TEST(Knuth, SamplesLongGapsAndAdmitsGivingUp) {
   Dice dice(3);
   Numbers values = numbers(30'000, [&](double i) { return i < 9000 ? 0.5 : dice.uniform(); });
