@@ -12,6 +12,8 @@ namespace {
 constexpr double false_alarm_rate = 1e-5;
 /// The tail ESS must reach this share of the bulk ESS that was asked for.
 constexpr double tail_share = 0.1;
+/// Beyond this, neighbouring float64 values are over 0.01 apart.
+constexpr double largest_log_density = 1e14;
 
 /// The parameter with the smallest score, leaving out those for which it is undefined.
 template <class Score>
@@ -51,7 +53,7 @@ void check_mixing(const std::vector<Parameter>& parameters, int chains, double e
   verdict.assessment.mixed = margin >= 0;
   if (verdict.assessment.mixed) return;
   verdict.faults.push_back(fmt::format(
-      "Chains from different starts disagree on {} (R-hat {:.3f}, nested R-hat {:.3f}).",
+      "Chains from different starts disagree on {} (R-hat {:#.4g}, nested R-hat {:#.4g}).",
       parameter->name, parameter->diagnostics.rhat, parameter->diagnostics.nested_rhat));
 }
 
@@ -83,6 +85,16 @@ void check_values(const std::vector<Parameter>& parameters, Verdict& verdict) {
   }
 }
 
+void check_resolution(const Exploration& found, Verdict& verdict) {
+  if (found.peaks.empty() || std::abs(found.peaks[0].log_density) < largest_log_density) return;
+  verdict.assessment.mixed = false;
+  verdict.assessment.hopeless = true;
+  verdict.faults.push_back(fmt::format(
+      "The log density is about {:.2g}, so rounding hides the shape of the posterior. Check that "
+      "the priors, errors and weights are in the units of the data.",
+      found.peaks[0].log_density));
+}
+
 void check_collapse(const Draws& draws, const Exploration& found, Target& target,
                     Verdict& verdict) {
   const int count = std::min(draws.chains, 256);
@@ -108,6 +120,7 @@ Verdict judge(const std::vector<Parameter>& parameters, const Draws& draws,
   if (!found.doubt.empty()) verdict.faults.push_back(found.doubt);
   check_values(parameters, verdict);
   check_collapse(draws, found, target, verdict);
+  check_resolution(found, verdict);
   return verdict;
 }
 

@@ -96,13 +96,14 @@ class Explorer {
             islands = temper(target_, particles_, {Extent::search_rows, single_, island_count, 1},
                              random);
           });
-      Precision way{Extent::search_rows, true, true};
-      if (!single_ ||
-          (!list.peaks().empty() &&
-           PrecisionCheck(target_, Extent::search_rows, draws_near(list)).passes(way, 0.02))) {
-        return list;
-      }
+      if (!single_ || (!list.peaks().empty() && holds_in_single(list))) return list;
     }
+  }
+
+  bool holds_in_single(const PeakList& list) {
+    const PrecisionCheck check(target_, Extent::search_rows, draws_near(list));
+    Precision way{Extent::search_rows, true, true};
+    return check.passes(way, 0.02) && check.keeps_gradients_in_single();
   }
 
   void draw_particles() {

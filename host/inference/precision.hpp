@@ -22,9 +22,15 @@ class PrecisionCheck {
 
   /// Whether the way adds less noise to the log density than this. Sets its offset.
   bool passes(Precision& way, double tolerance = 0.01) const;
+  /// A gradient holds higher powers of a scale than its density does, so it can leave the range of
+  /// float32 alone. A stand-in for the rows is enough to show that.
+  bool keeps_gradients_in_single() const;
   Precision cheapest() const;
 
  private:
+  /// Points that no density gives any weight do not matter.
+  Eigen::ArrayX<bool> matters(const Eigen::ArrayXd& heights) const;
+
   Target& target_;
   Points points_;
   Eigen::ArrayXd heights_;

@@ -215,6 +215,10 @@ class SubjectBuilder {
     }
     std::ranges::sort(values);
     const ColumnScale scale = values.empty() ? ColumnScale() : ColumnScale(values, on_log_scale_);
+    if (std::isinf(scale.highest - scale.lowest)) {
+      throw InputError(fmt::format("{}: the range of '{}' overflows a float64; change its units",
+                                   table_.name(), name_of(column)));
+    }
     if (scale.rounding.step > 0) return scale;
     throw InputError(fmt::format("{}: a mixture needs two different values, but '{}' has {}",
                                  table_.name(), name_of(column),

@@ -14,6 +14,9 @@ namespace {
 
 using Eigen::Index;
 
+/// Densities and their gradients hold up to the fourth power of a scale, which must fit a float64.
+constexpr double largest_observed = 1e70;
+
 /// Adds a bound, and the nodes that can hand it an infinity.
 void collect_ends(Expr bound, std::set<int>& ends) {
   const Op op = bound->op;
@@ -65,6 +68,20 @@ class ValueChecker {
     }
     throw fault(node, *failure, node->span,
                 fmt::format("{} is not a finite number", model_.quote(node->span)));
+  }
+
+  void check_magnitude(const Observation& observation) {
+    const Expr x = observation.value;
+    const Values& values = constants_(x);
+    const auto size = [](double value) { return std::isfinite(value) ? std::abs(value) : 0; };
+    const double* largest =
+        std::ranges::max_element(values.data(), values.data() + values.size(), {}, size);
+    const bool is_tiny = size(*largest) > 0 && size(*largest) < 1 / largest_observed;
+    if (!is_tiny && size(*largest) <= largest_observed) return;
+    throw fault(x, {x->domain, largest - values.data()}, observation.span,
+                fmt::format("the largest observed value must be from {:g} to {:g} in size, not {}; "
+                            "change its units, or take logarithms",
+                            1 / largest_observed, largest_observed, *largest));
   }
 
   void check_constant_within_groups(Expr node, Expr needed) {
@@ -263,6 +280,7 @@ class ValueChecker {
 
 void check_values(const Specification& model, const Selection& selection, Interpreter& constants) {
   ValueChecker checker(model, selection, constants);
+  for (const Observation& observation : model.observations) checker.check_magnitude(observation);
   const std::set<int> ends = nodes_that_may_be_infinite(model);
   for (const auto& [id, when] : needs(model, true)) {
     const Expr node = model.graph->at(id);
