@@ -1,4 +1,7 @@
 // Tables and models.
+#include <algorithm>
+
+#include "host/io/cell.hpp"
 #include "host/io/wanted.hpp"
 #include "python/extension/bindings.hpp"
 
@@ -6,9 +9,16 @@ namespace kilochain::python {
 namespace {
 
 using Numbers = nb::ndarray<const double, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+using Singles = nb::ndarray<const float, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
 
 void add_numbers(Table& table, std::string name, const Numbers& numbers) {
   table.add({std::move(name), std::vector(numbers.data(), numbers.data() + numbers.size())});
+}
+
+void add_singles(Table& table, std::string name, const Singles& singles) {
+  std::vector<double> numbers(singles.size());
+  std::transform(singles.data(), singles.data() + singles.size(), numbers.begin(), io::as_printed);
+  table.add({std::move(name), std::move(numbers)});
 }
 
 void add_cells(Table& table, std::string name, const std::vector<std::string>& cells) {
@@ -22,6 +32,7 @@ void bind_inputs(nb::module_& core) {
       .def("__init__",
            [](Table* table, std::string name) { new (table) Table(std::move(name), {}); })
       .def("add_numbers", add_numbers, WithoutGil())
+      .def("add_singles", add_singles, WithoutGil())
       .def("add_cells", add_cells, WithoutGil())
       .def("where", &Table::where, WithoutGil())
       .def("join", &Table::join, WithoutGil());

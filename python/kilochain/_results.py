@@ -10,8 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from kilochain import _core
+from kilochain._pickling import make_results_picklable
 
 Floats = NDArray[np.float64]
+
+make_results_picklable()
 
 
 class Report:
@@ -32,6 +35,14 @@ class Report:
     @cached_property
     def _parsed(self) -> dict[str, Any]:
         return self.to_dict()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is cached, which would hold the draws twice."""
+        return {
+            name: value
+            for name, value in vars(self).items()
+            if not isinstance(getattr(type(self), name, None), cached_property)
+        }
 
     def __repr__(self) -> str:
         return self._outcome.text().rstrip("\n")

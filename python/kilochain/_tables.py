@@ -113,6 +113,10 @@ def add_column(table: _core.Table, name: str, column: Any) -> None:
         table.add_cells(name, [f"an array of shape {values.shape[1:]}"] * len(values))
         return
     masked = mask_of(column)
+    if values.dtype.type is np.float32:
+        # As it prints, so that `x <= 0.3` keeps a 0.3.
+        table.add_singles(name, np.require(with_blanks(values, masked), np.float32, ["C", "A"]))
+        return
     if values.dtype.kind in "biuf" and not loses_digits(column, values):
         table.add_numbers(name, np.require(with_blanks(values, masked), np.float64, ["C", "A"]))
         return

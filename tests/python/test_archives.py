@@ -36,6 +36,8 @@ def test_every_format_gives_the_table(kind, compressed, tmp_path):
 @pytest.mark.parametrize("kind", ["fits", "votable"])
 def test_single_precision_is_read_as_it_prints(kind, tmp_path):
     x = np.ma.array([0.1, 0.2, 0.1], mask=[0, 0, 1], dtype=np.float32)
+    for column in (x, x.astype(">f4")):
+        assert kilochain.columns({"x": column}, where="x <= 0.1").to_dict()["rows"]["used"] == 1
     astropy.table.Table({"x": x}).write(tmp_path / "table", format=kind)
     assert kilochain.columns(tmp_path / "table", where="x <= 0.1").to_dict()["rows"]["used"] == 1
 
