@@ -28,6 +28,8 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kilochain)
 install(TARGETS kilochain_cli)
 install(TARGETS kilochain_library EXPORT kilochain)
 install(DIRECTORY include/kilochain TYPE INCLUDE)
+install(FILES LICENSE NOTICE.md TYPE DOC)
+install(DIRECTORY licenses TYPE DOC)
 install(EXPORT kilochain NAMESPACE kilochain:: FILE kilochainConfig.cmake
         DESTINATION ${package_folder})
 write_basic_package_version_file(kilochainConfigVersion.cmake COMPATIBILITY SameMinorVersion)
