@@ -165,6 +165,20 @@ TEST(Orbits, AreFoundWithNoGuessAndOrderedByPeriod) {
 }
 
 // This is a von Mises posterior of concentration 100: Z = e^-100 I0(100) / (0.02 pi).
+/// Few of the velocities fall in its brief passage of periastron.
+TEST(Orbits, OfGreatEccentricityAreRightOrNotVouchedFor) {
+  const Planet eccentric{111.4, 2'455'040, 0.9, -2, 80};
+  const Result result = fit_with(
+      Backend::cpu, velocities_of({eccentric, {5.37, 2'455'001, 0.05, 1, 9}}, 60, 2), two_orbits);
+  if (!result.converged) {
+    EXPECT_THAT(result.warnings, testing::Not(testing::IsEmpty()));
+    return;
+  }
+  expect_holds_truth(result, "period[1]", eccentric.period);
+  expect_holds_truth(result, "e[1]", eccentric.e);
+  expect_holds_truth(result, "k[1]", eccentric.k);
+}
+
 TEST(Angle, HasOneNarrowIntervalWhereverItPoints) {
   for (const double truth : {0.0, pi, -2.0}) {
     const Table table(
