@@ -11,6 +11,7 @@ function(kilochain_test name)
 endfunction()
 
 foreach(part support io language diagnostics model survey backend inference fit predict compare mixture
-             groups checkpoint scale orbit histogram reject report plot cli interfaces python)
+             groups checkpoint scale orbit histogram reject report plot cli edges fuzz
+             interfaces python)
   add_subdirectory(${part})
 endforeach()

@@ -9,7 +9,7 @@ from typing import Any
 
 from kilochain import _core
 
-Reduced = tuple[type[SimpleNamespace], tuple[()], dict[str, Any]]
+Reduced = tuple[Callable[..., Any], tuple[Any, ...], dict[str, Any]]
 
 
 def returning(value: Any) -> Callable[[], Any]:
