@@ -5,11 +5,14 @@
 
 namespace kilochain::kernels {
 
+/// Even and odd powers side by side, which halves the wait for the result.
 template <class Real, class Number, int Count>
 KILOCHAIN_FN Real polynomial(Real x, const Number (&highest_first)[Count]) {
-  Real sum(highest_first[0]);
-  KILOCHAIN_UNROLL for (int k = 1; k < Count; ++k) { sum = sum * x + Real(highest_first[k]); }
-  return sum;
+  Real sums[2] = {Real(highest_first[0]), Real(highest_first[1])};
+  KILOCHAIN_UNROLL for (int k = 2; k < Count; ++k) {
+    sums[k % 2] = sums[k % 2] * (x * x) + Real(highest_first[k]);
+  }
+  return sums[Count % 2] * x + sums[1 - Count % 2];
 }
 
 /// P(Z > z) exp(z^2 / 2) for a finite z >= 0. Times z + 4, it is a gentle function of

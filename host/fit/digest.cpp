@@ -4,6 +4,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <bit>
 #include <deque>
 #include <numeric>
 #include <set>
@@ -11,6 +12,7 @@
 
 #include "host/backend/side_by_side.hpp"
 #include "host/diagnostics/summary.hpp"
+#include "host/fit/balanced_batches.hpp"
 #include "host/fit/divisions.hpp"
 #include "host/fit/orbit_labels.hpp"
 #include "host/predict/predict.hpp"
@@ -26,12 +28,14 @@ Index membership_draws(Index rows) {
   return std::clamp<Index>(1'500'000 / rows, std::clamp<Index>(128'000'000 / rows, 32, 256), 4096);
 }
 
-/// Rows that need a quadrature stop sooner, once batches of one block of draws show them so fixed.
+/// Rows that need a quadrature stop sooner, once batches of this many draws show them so fixed.
+constexpr Index costly_batch = 64;
+
 bool memberships_are_fixed(const Eigen::MatrixXf& totals, const Eigen::ArrayXXf& squares,
                            Index batches) {
   const auto n = static_cast<float>(batches);
   const float scatter = (squares - totals.array().square() / n).maxCoeff();
-  return batches >= 8 && scatter / (n * (n - 1)) < std::pow(0.003 * kernels::block_chains, 2);
+  return batches >= 4 && scatter / (n * (n - 1)) < std::pow(0.003 * costly_batch, 2);
 }
 
 /// Modes lighter than this are not listed.
@@ -179,19 +183,21 @@ Eigen::ArrayXi Digest::spread_draws(Index count) const {
 
 Eigen::MatrixXf Digest::memberships(Target& target, bool single_precision) const {
   const Index count = assignment_.cols();
-  const Index draws =
-      std::min(points_.rows(), membership_draws(model_.selection().size(model::per_row)));
+  Index draws = std::min(points_.rows(), membership_draws(model_.selection().size(model::per_row)));
+  const bool is_costly =
+      draws > costly_batch && target.plain_cost(Extent::all_rows) > target.cost(Extent::all_rows);
+  if (is_costly) draws = static_cast<Index>(std::bit_floor(static_cast<std::size_t>(draws)));
   Points chosen(draws, points_.cols());
   std::vector<int> labels(draws * count);
-  const Eigen::ArrayXi spread = spread_draws(draws);
+  Eigen::ArrayXi spread = spread_draws(draws);
+  if (is_costly) spread = in_balanced_batches(points_, spread, costly_batch);
   for (Index i = 0; i < draws; ++i) {
     const Index draw = spread(i);
     chosen.row(i) = points_.row(draw);
     for (int label = 0; label < count; ++label)
       labels[i * count + assignment_(draw, label)] = label;
   }
-  const bool is_costly = target.plain_cost(Extent::all_rows) > target.cost(Extent::all_rows);
-  const Index batch = std::min<Index>(draws, is_costly ? kernels::block_chains : 512);
+  const Index batch = std::min<Index>(draws, is_costly ? costly_batch : 512);
   Eigen::MatrixXf totals;
   Eigen::ArrayXXf squares =
       Eigen::ArrayXXf::Zero(is_costly ? target.rows(Extent::all_rows).row_count : 0, count);
