@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <set>
 
@@ -195,16 +196,21 @@ std::optional<EarlyWork> early_work(Graph& graph, const std::vector<Expr>& terms
   }
   const RowWork first(graph, inputs);
   if (count(first.computed, Op::log) == 0) return std::nullopt;
+  // Sums and products are quicker to repeat than to store.
+  const auto is_kept = [&](Expr node) {
+    constexpr std::array cheap{Op::add, Op::subtract, Op::multiply, Op::square, Op::negate};
+    return std::ranges::count(first.computed, node) > 0 &&
+           (std::ranges::count(cheap, node->op) == 0 || std::ranges::count(inputs, node) > 0);
+  };
   EarlyWork early{first.operations, {}, {}};
-  std::set<int> read;
-  for (const Expr term : terms) read.insert(term.id);
-  for (const Expr node : all) {
-    if (std::ranges::count(first.computed, node) > 0) continue;
-    early.rest += operation_code(node, "Row", "false");
-    read.insert(node->inputs.begin(), node->inputs.end());
+  for (const int id : graph.closure(terms, [&](int id) { return is_kept(graph.at(id)); })) {
+    const Expr node = graph.at(id);
+    if (is_kept(node)) {
+      early.kept.push_back(node);
+    } else if (std::ranges::count(all, node) > 0) {
+      early.rest += operation_code(node, "Row", "false");
+    }
   }
-  std::ranges::copy_if(first.computed, std::back_inserter(early.kept),
-                       [&](Expr node) { return read.contains(node.id); });
   return early;
 }
 
