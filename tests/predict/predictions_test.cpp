@@ -486,7 +486,10 @@ TEST(Curves, ShowALatentPredictorWhereItWasMeasured) {
   EXPECT_NEAR(found.x.high[2], 30 * std::exp(0.1), 1e-9);
   EXPECT_THAT(found.limits, ElementsAre(0, 1, 0));
   EXPECT_NEAR(found.curve[2].back(), 60, 1e-9);
-  EXPECT_NEAR(found.scatter[0].back() * found.scatter[1].back(), 3600, 1e-6);
+  // The median of n draws has the error 1.25 sd / sqrt(n), and 1,000 are independent.
+  const Estimate& s = result.parameters[0].estimate;
+  EXPECT_NEAR(std::log(60 / found.scatter[0].back()), s.quantiles[2], 0.2 * s.sd);
+  EXPECT_NEAR(std::log(found.scatter[1].back() / 60), s.quantiles[2], 0.2 * s.sd);
 }
 
 }  // namespace
