@@ -1,7 +1,7 @@
 #include "host/backend/host_device.hpp"
 
 #include <cstring>
-#include <new>
+#include <memory>
 
 #include "kernels/population.hpp"
 
@@ -9,9 +9,12 @@ namespace kilochain {
 
 std::shared_ptr<void> HostDevice::allocate(std::size_t bytes) {
   // Two cache lines, which are fetched together, so that threads share none.
-  static constexpr std::align_val_t alignment{128};
-  return {::operator new(bytes, alignment),
-          [](void* address) { ::operator delete(address, alignment); }};
+  constexpr std::size_t alignment = 128;
+  // An aligned allocation would bypass malloc's quick lists, and a small fit makes hundreds.
+  std::size_t room = bytes + alignment;
+  const auto memory = std::make_shared_for_overwrite<char[]>(room);
+  void* start = memory.get();
+  return {memory, std::align(alignment, bytes, start, room)};
 }
 
 void HostDevice::zero(void* memory, std::size_t bytes) { std::memset(memory, 0, bytes); }

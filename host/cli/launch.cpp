@@ -25,10 +25,9 @@ Status launch(std::span<const char* const> arguments, const std::function<Status
       return run();
     }
     defer_first_interrupt();  // Rank 0 gets the signal too, and may still need this one.
-    ranks->assist(command, run);
-    return Status::done;
+    return static_cast<Status>(ranks->assist(command, run));
   });
-  if (ranks && ranks->leads()) ranks->dismiss();
+  if (ranks && ranks->leads()) ranks->dismiss(static_cast<int>(status));
   return status;
 }
 

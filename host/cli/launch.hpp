@@ -10,7 +10,7 @@
 namespace kilochain::cli {
 
 /// Alone, and on rank 0, returns `guard(run)`, where `guard` reports exceptions. The other ranks
-/// call `run` too, and leave its errors and the exit status to rank 0.
+/// call `run` too, and leave its errors to rank 0, whose status they return.
 Status launch(std::span<const char* const> arguments, const std::function<Status()>& run,
               const std::function<Status(const std::function<Status()>&)>& guard);
 

@@ -14,7 +14,6 @@ namespace {
 
 using Eigen::Index;
 
-constexpr int starts_of_each_kind = 64;
 constexpr Index finalists = kernels::block_chains;
 constexpr double search_temperature = 1e2;
 /// The search ends once a hundredfold temperature adds less than this to ln L.
@@ -26,6 +25,11 @@ struct Candidates {
   double best = none;
 };
 
+/// Of each kind. Where the search has found one peak and no mixture, half as many do.
+int count_of_starts(const Exploration& found) {
+  return found.peaks.size() == 1 && !found.labellings.folds() ? 32 : 64;
+}
+
 class Maximiser {
  public:
   Maximiser(const SampledPosterior& posterior, model::TableModel& model)
@@ -33,7 +37,8 @@ class Maximiser {
         model_(model),
         rule_(posterior.sampler.precision().extent == Extent::fitted_rule ? Extent::fitted_rule
                                                                           : Extent::fine_rule),
-        draws_(spread_draws(posterior, starts_of_each_kind)),
+        starts_(count_of_starts(posterior.found)),
+        draws_(spread_draws(posterior, starts_)),
         scale_(posterior.found.peaks.front().shape.scale().cwiseMax(robust_scale(draws_))) {}
 
   double run() {
@@ -59,9 +64,8 @@ class Maximiser {
   /// The likelihood may be highest where the prior leaves the posterior no mass.
   Points varied_starts() {
     RandomEngine random(target_.options().seed, Stream::search);
-    const Points from_prior = model_.prior_draws(starts_of_each_kind / 2, random);
-    return stacked(draws_,
-                   stacked(from_prior, model_.starts_at_data(starts_of_each_kind / 2, random)));
+    const Points from_prior = model_.prior_draws(starts_ / 2, random);
+    return stacked(draws_, stacked(from_prior, model_.starts_at_data(starts_ / 2, random)));
   }
 
   Points climb_from(const Points& starts, Extent extent, double temperature) {
@@ -91,6 +95,7 @@ class Maximiser {
   Target& target_;
   model::TableModel& model_;
   Extent rule_;  ///< a fitted one only if it has passed the sampler's checks
+  int starts_;
   Points draws_;
   Eigen::VectorXd scale_;
 };

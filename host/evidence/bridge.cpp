@@ -26,7 +26,9 @@ Measure solve_bridge(const Draws& draws) {
   const double share = acceptance / 2;
   const double reference = draws.log_weights.mean();
   const auto relative = [&](const ArrayXd& logs) -> ArrayXd {
-    return (logs.isFinite().select(logs, -1e300) - reference).max(-300).min(300).exp();
+    // Eigen does not vectorise an expression that holds a select.
+    const ArrayXd finite = logs.isFinite().select(logs, -1e300);
+    return (finite - reference).max(-300).min(300).exp();
   };
   const ArrayXd proposed = relative(draws.proposed_log_weights);
   const ArrayXd held = relative(draws.log_weights);

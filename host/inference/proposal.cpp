@@ -62,8 +62,10 @@ ArrayXd log_sum_exp(const ArrayXXd& terms) {
 
 double Proposal::log_normaliser(const StudentComponent& component) const {
   const auto d = static_cast<double>(component.shape.centre.size());
-  return boost::math::lgamma((dof + d) / 2) - boost::math::lgamma(dof / 2.0) -
-         d / 2 * std::log(dof * std::numbers::pi) - component.shape.log_determinant();
+  using InDouble = boost::math::policies::policy<boost::math::policies::promote_double<false>>;
+  return boost::math::lgamma((dof + d) / 2, InDouble()) -
+         boost::math::lgamma(dof / 2.0, InDouble()) - d / 2 * std::log(dof * std::numbers::pi) -
+         component.shape.log_determinant();
 }
 
 ArrayXd Proposal::log_terms(const StudentComponent& component, const ArrayXd& distances) const {

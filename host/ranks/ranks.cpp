@@ -20,7 +20,9 @@ namespace {
 constexpr const char* way_out = "to let each process work alone, set KILOCHAIN_MPI=off";
 
 /// Not a std::exception, so that nothing but `assist` catches it.
-struct Dismissed {};
+struct Dismissed {
+  int status = 0;
+};
 
 /// MPI's own waiting spins, which would take a core from the threads at work. This spins only at
 /// first, and then sleeps for a small part of the time that it has waited.
@@ -79,14 +81,14 @@ void Ranks::gather(const std::string& command) {
   flush();
 }
 
-void Ranks::dismiss() {
-  send_to_all(Tag::dismissal, {});
+void Ranks::dismiss(int status) {
+  send_to_all(Tag::dismissal, std::to_string(status));
   for (int left = place_.size - 1; left > 0;) {
     if (until([&] { return link_->poll(); })->tag == Tag::farewell) --left;
   }
 }
 
-void Ranks::assist(const std::string& command, const std::function<void()>& work) {
+int Ranks::assist(const std::string& command, const std::function<void()>& work) {
   try {
     send(0, Tag::command, digest(command));
     wait();
@@ -97,8 +99,9 @@ void Ranks::assist(const std::string& command, const std::function<void()>& work
       send(0, Tag::failure, checkpoint::encode(bad_input, std::string(error.what())));
     }
     for (;;) wait();
-  } catch (const Dismissed&) {
+  } catch (const Dismissed& dismissal) {
     send(0, Tag::farewell, {});
+    return dismissal.status;
   }
 }
 
@@ -117,7 +120,7 @@ void Ranks::flush() {
 
 std::optional<Message> Ranks::poll() {
   std::optional<Message> message = link_->poll();
-  if (message && message->tag == Tag::dismissal) throw Dismissed();
+  if (message && message->tag == Tag::dismissal) throw Dismissed{std::stoi(message->bytes)};
   if (!message || message->tag != Tag::failure) return message;
   bool bad_input = false;
   std::string reason;

@@ -20,9 +20,10 @@ class Ranks {
   /// On rank 0, before all else. Throws InputError unless all were given this command.
   void gather(const std::string& command);
   /// On rank 0, after all else.
-  void dismiss();
-  /// On the others: runs `work`, which ends at the dismissal, or sooner by an error.
-  void assist(const std::string& command, const std::function<void()>& work);
+  void dismiss(int status);
+  /// On the others: runs `work`, which ends at the dismissal, or sooner by an error. Returns
+  /// rank 0's status, since a launcher may report that of any rank.
+  int assist(const std::string& command, const std::function<void()>& work);
 
   void send(int to, Tag tag, std::string bytes);
   void send_to_all(Tag tag, std::string bytes);

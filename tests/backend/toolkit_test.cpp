@@ -12,6 +12,7 @@
 #include <set>
 
 #include "host/backend/nvrtc.hpp"
+#include "host/backend/packer.hpp"
 #include "kernels/random.hpp"
 #include "tests/support/examples.hpp"
 
@@ -62,6 +63,11 @@ TEST(Nvrtc, CompilesEveryExample) {
 TEST(Nvrtc, CompilesEveryFunction) {
   const Interpreted model(model_of_every_function(), example_table());
   EXPECT_FALSE(compile_cubin(model.source(), 90).bytes.empty());
+}
+
+TEST(Nvrtc, CompilesTheKernelForBatches) {
+  EXPECT_THAT(compile_cubin(batch_source(source_of("data/planets.model")), 90).log,
+              HasSubstr("entry function 'kilochain_batch'"));
 }
 
 TEST(Nvrtc, KeepsTheMixtureRowLoopInRegisters) {

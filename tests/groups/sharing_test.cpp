@@ -59,7 +59,7 @@ class ThreadedJob {
     }
     leader.gather("");
   }
-  ~ThreadedJob() { leader.dismiss(); }
+  ~ThreadedJob() { leader.dismiss(0); }
   ThreadedJob(const ThreadedJob&) = delete;
   ThreadedJob& operator=(const ThreadedJob&) = delete;
 
