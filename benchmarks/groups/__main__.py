@@ -20,10 +20,10 @@ from benchmarks.report import exit_status, figure, print_machine, print_table, p
 from benchmarks.tables import ROOT
 
 LARGEST_ERROR = 0.05
-# The best of a search over depths, steps, acceptance rates and groups to a call.
+# The best of those tried: depths and steps of 2 and 3, and acceptance rates from 0.7 to 0.9.
 PEERS = {
     "NUTS": {"steps": 0, "depth": 2, "acceptance": 0.8},
-    "HMC, 2 steps": {"steps": 2, "acceptance": 0.85},
+    "HMC, 3 steps": {"steps": 3, "acceptance": 0.9},
 }
 
 

@@ -18,7 +18,8 @@ from numpyro.infer.hmc import hmc
 from benchmarks.ess import bulk_ess
 from benchmarks.groups.stars import CENTRES, LOG_WIDTHS, MODELS, Floats, values_of
 
-LOW, HIGH = np.float32([CENTRES, LOG_WIDTHS]).T
+LOW = np.array([CENTRES[0], LOG_WIDTHS[0]], np.float32)
+HIGH = np.array([CENTRES[1], LOG_WIDTHS[1]], np.float32)
 SIZE_CLASSES = 3
 
 
@@ -84,7 +85,7 @@ def inputs_of(model: str, groups: list[Floats]) -> list[Any]:
         x[row, : len(values)], used[row, : len(values)] = values, 1
     positions, variances = zip(*(start_of(model, values) for values in groups), strict=True)
     keys = np.asarray(jax.random.split(jax.random.PRNGKey(1), len(groups)))
-    arrays = [keys, x, used, np.float32(positions), np.float32(variances)]
+    arrays = [keys, x, used, np.array(positions, np.float32), np.array(variances, np.float32)]
     return [each.reshape(jax.local_device_count(), -1, *each.shape[1:]) for each in arrays]
 
 

@@ -5,11 +5,11 @@
 
 #include <map>
 
-#include "host/fit/pipeline.hpp"
 #include "host/fit/workbench.hpp"
 #include "host/model/translation.hpp"
 #include "tests/groups/stars.hpp"
 #include "tests/report/scratch.hpp"
+#include "tests/support/backends.hpp"
 
 namespace kilochain {
 namespace {
@@ -42,9 +42,16 @@ struct Collected {
   }
 };
 
-TEST(Groups, EachMatchesItsExactPosteriorAndEvidence) {
+class GroupsOn : public test::EveryBackend {};
+
+INSTANTIATE_TEST_SUITE_P(, GroupsOn, testing::Values(test::Backend::cpu, test::Backend::cuda),
+                         testing::PrintToStringParamName());
+
+TEST_P(GroupsOn, EachMatchesItsExactPosteriorAndEvidence) {
   Collected found;
-  const GroupTally tally = fit_by(found.by, stars::table(stars::first(300)), mean_model);
+  const auto device = GetParam() == test::Backend::cuda ? DeviceChoice::cuda : DeviceChoice::cpu;
+  const GroupTally tally =
+      fit_by(found.by, stars::table(stars::first(300)), mean_model, {.device = device});
   EXPECT_EQ(tally.done, 300);
   ASSERT_EQ(found.groups.size(), 300);
   for (int star = 0; star < 300; ++star) {
