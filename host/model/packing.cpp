@@ -6,6 +6,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <numbers>
 #include <utility>
 
@@ -161,7 +162,7 @@ void RowPacker::add_stand_ins(int dimension, DensityInput& input) const {
   }
   const int shortest = std::max(fewest_search_rows, (input.one_column ? 24 : 48) * dimension);
   if (rows <= 3 * shortest) return;
-  input.subsets.push_back(subset(shortest, segment_rows_));
+  input.subsets.push_back(subset(shortest));
   if (input.one_column) {
     // Beside a row of many components, closing a segment costs little.
     const bool many = dimension >= 12;
@@ -174,27 +175,57 @@ void RowPacker::add_stand_ins(int dimension, DensityInput& input) const {
     return;
   }
   for (long size = 16L * shortest; 8 * size < rows; size *= 16)
-    input.subsets.push_back(subset(static_cast<int>(size), segment_rows_));
+    input.subsets.push_back(subset(static_cast<int>(size)));
   if (dimension > most_fitted_dimension) return;
   const int size = rule_segment_rows * std::max(fewest_rule_segments, 8 * rule_probes(dimension));
-  if (4 * size < rows) input.rule_to_fit = subset(size, rule_segment_rows);
+  if (4 * size < rows) input.rule_to_fit = sample_of_groups(size);
 }
 
-PackedRows RowPacker::subset(int size, int segment_rows) const {
-  const std::size_t count = sorted_.size();
+void RowPacker::sample(std::span<const Entry> entries, int size,
+                       std::vector<Weighted>& merged) const {
+  const std::size_t count = entries.size();
   const std::size_t longest = std::bit_ceil(count / size + 1);
-  const double widest = (sorted_.back().key - sorted_.front().key) * 4 / size;
-  std::vector<Weighted> merged;
+  const double widest = (entries.back().key - entries.front().key) * 4 / size;
   for (std::size_t first = 0; first < count;) {
     // Lengths are powers of two, so that there are few distinct weights and so few segments.
     std::size_t length = std::min(longest, std::bit_floor(count - first));
     // The extremes stay, since a support that depends on parameters may end at them.
     if (first == 0 || first + length == count) length = first == 0 ? 1 : (length + 1) / 2;
-    while (length > 1 && sorted_[first + length - 1].key - sorted_[first].key > widest) length /= 2;
-    append(merged, {sorted_[first + length / 2].row, static_cast<double>(length)});
+    while (length > 1 && entries[first + length - 1].key - entries[first].key > widest) length /= 2;
+    append(merged, {entries[first + length / 2].row, static_cast<double>(length)});
     first += length;
   }
-  return pack(std::move(merged), segment_rows);
+}
+
+PackedRows RowPacker::subset(int size) const {
+  std::vector<Weighted> merged;
+  sample(sorted_, size, merged);
+  return pack(std::move(merged), segment_rows_);
+}
+
+PackedRows RowPacker::sample_of_groups(int size) const {
+  std::vector<std::vector<int>> sizes;
+  for (const Grouping& grouping : groupings_) {
+    sizes.emplace_back(grouping.labels.size());
+    for (const int group : grouping.of_row) ++sizes.back()[group];
+  }
+  std::map<std::array<int, 3>, std::vector<Entry>> strata;
+  for (const Entry& entry : groupings_.empty() ? std::span<const Entry>() : std::span(sorted_)) {
+    std::array<int, 3> rarest{std::numeric_limits<int>::max()};
+    for (int k = 0; k < std::ssize(groupings_); ++k) {
+      const int group = groupings_[k].of_row[entry.row];
+      rarest = std::min(rarest, {sizes[k][group], k, group});
+    }
+    strata[rarest].push_back(entry);
+  }
+  std::vector<Weighted> merged;
+  if (strata.empty()) sample(sorted_, size, merged);
+  for (const auto& [rarest, entries] : strata) {
+    const std::size_t share =
+        std::max(size * entries.size() / sorted_.size(), size / strata.size());
+    sample(entries, static_cast<int>(share) + 1, merged);
+  }
+  return pack(std::move(merged), rule_segment_rows);
 }
 
 /// Halves the panel until it is small enough and its weights are positive; a few rows stay as they

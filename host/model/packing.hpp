@@ -37,7 +37,10 @@ class RowPacker {
   /// About `size` rows that stand in for all of them: one from each run of neighbouring observed
   /// values, weighted by the run's length. Runs are short where values are sparse, so a rare
   /// component far from the rest keeps its rows.
-  PackedRows subset(int size, int segment_rows) const;
+  PackedRows subset(int size) const;
+  void sample(std::span<const Entry> entries, int size, std::vector<Weighted>& merged) const;
+  /// The same for each group, so that a rare one has rows to weigh. A row goes by its rarest group.
+  PackedRows sample_of_groups(int size) const;
 
   /// A quadrature rule, for a log density that is a smooth function of the observed value alone.
   /// The range is cut into panels; in each, eight rows near the Chebyshev points get weights that

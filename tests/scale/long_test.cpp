@@ -3,6 +3,7 @@
 
 #include <Eigen/Dense>
 #include <numbers>
+#include <numeric>
 
 #include "host/random.hpp"
 #include "tests/support/backends.hpp"
@@ -75,6 +76,18 @@ TEST(LongTable, HeedsAFewRowsThatOutweighTheRest) {
   Line line;
   for (const int row : {5, 30'000, 60'000}) line.variance[row] = 1e-6;
   line.expect_exact(fit_with(Backend::cpu, line.table(), line_model));
+}
+
+TEST(LongTable, KeepsTheRowsOfARareGroup) {
+  const Numbers x = draw_clusters({{20, 0.2, 0.5}, {long_rows, 0, 0.5}});
+  Numbers group(x.size());
+  std::fill_n(group.begin(), 20, 1);
+  const Result result = fit_with(Backend::cpu, {"table", {Column("x", x), Column("g", group)}},
+                                 "a[g] ~ normal(1, 2)\nobserve x ~ normal(a[g], 0.5)");
+  const Parameter& rare = result.parameters[0];
+  const double total = std::accumulate(x.begin(), x.begin() + 20, 0.0);
+  EXPECT_NEAR(rare.estimate.mean, (0.25 + 4 * total) / 80.25, 5 * rare.diagnostics.mcse);
+  EXPECT_LT(result.sampling.rows_summed, long_rows / 5);
 }
 
 // Under a flat prior, the others' mean predicts a row with a variance of n / (n - 1).
