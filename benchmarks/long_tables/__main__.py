@@ -57,7 +57,8 @@ def measure(options: argparse.Namespace, name: str, rows: int, seed: int) -> tup
     model.write_text(CASES[name].model)
     program = str(options.program.resolve())
     with tempfile.TemporaryDirectory(dir=options.folder) as scratch:
-        subprocess.run([program, "compile", model, "--out", f"{scratch}/model.kcm"], check=True)
+        compiling = [program, "compile", str(model), "--out", f"{scratch}/model.kcm"]
+        subprocess.run(compiling, check=True, stdout=subprocess.DEVNULL)
         command = [program, "fit", str(table), f"{scratch}/model.kcm", "--json", "--device", "cpu"]
         command += ["--seed", str(seed), *(["--loo"] if options.loo else [])]
         command += ["--out", scratch, "--overwrite"] if options.out else []
