@@ -1,8 +1,8 @@
 // Rank 0's side of sharing.hpp.
 #include <Eigen/Core>
 #include <algorithm>
-#include <limits>
 #include <map>
+#include <tuple>
 
 #include "host/ranks/evaluation.hpp"
 #include "host/ranks/sharing.hpp"
@@ -75,24 +75,21 @@ class SharedDevice final : public Device {
   }
 
   void run(const Chains& chains, std::span<const Stage> stages, int rows_each) override {
-    const auto sums_rows = [](const Stage& stage) {
-      const auto* evaluate = std::get_if<Evaluate>(&stage);
-      return evaluate != nullptr && evaluate->rows;
-    };
-    const double work = static_cast<double>(rows_each) * chains.count;
-    while (work > most_quick_work_) {
-      const auto before =
-          static_cast<std::size_t>(std::ranges::find_if(stages, sums_rows) - stages.begin());
-      if (before == stages.size()) break;
-      own_->run(chains, stages.first(before), rows_each);
-      if (work >= least_slow_work_) {
-        share(chains, stages[before], rows_each);
-      } else {
-        (is_slow(chains, stages[before], rows_each) ? least_slow_work_ : most_quick_work_) = work;
+    std::size_t done = 0;
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      const auto* evaluate = std::get_if<Evaluate>(&stages[i]);
+      if (evaluate == nullptr || !evaluate->rows ||
+          static_cast<double>(rows_each) * chains.count < least_timed_work) {
+        continue;
       }
-      stages = stages.subspan(before + 1);
+      const DensityCall& call = evaluate->call;
+      Timing& timing = timings_[{chains.count, rows_each, call.single, call.gradients}];
+      if (!timing.pays) continue;
+      own_->run(chains, stages.subspan(done, i - done), rows_each);
+      evaluate_and_learn(chains, stages[i], rows_each, timing);
+      done = i + 1;
     }
-    own_->run(chains, stages, rows_each);
+    own_->run(chains, stages.subspan(done), rows_each);
   }
 
  private:
@@ -101,6 +98,13 @@ class SharedDevice final : public Device {
     std::size_t bytes = 0;
     bool was_sent = false;
     bool is_current = false;  ///< on the other ranks
+  };
+
+  /// What the clock has shown of one size of evaluation. No result depends on it.
+  struct Timing {
+    std::optional<double> alone{};
+    bool pays = true;     ///< to share, as far as is known
+    int trials_left = 8;  ///< in which sharing must once be the quicker
   };
 
   Held& holder_of(const void* pointer) { return find_holder(buffers_, pointer)->second; }
@@ -112,20 +116,31 @@ class SharedDevice final : public Device {
     return values;
   }
 
-  /// Evaluates here, against the clock. No result depends on the answer.
-  bool is_slow(const Chains& chains, const Stage& stage, int rows_each) {
+  void evaluate_and_learn(const Chains& chains, const Stage& stage, int rows_each, Timing& timing) {
     const DensityCall& call = std::get<Evaluate>(stage).call;
-    const auto timed = [&] {
-      fetch(call.point.data, 1);
+    const auto alone = [&] { own_->run(chains, {&stage, 1}, rows_each); };
+    const auto shared = [&] { share(chains, stage, rows_each); };
+    const auto seconds_of = [&](const auto& evaluation) {
+      fetch(call.point.data, 1);  // waits for a GPU
       const Stopwatch evaluating;
-      own_->run(chains, {&stage, 1}, rows_each);
+      evaluation();
       fetch(call.point.data, 1);
       return evaluating.seconds();
     };
-    const double cost =
-        round_trip_seconds + seconds_per_number * chains.count * PointRows{call.dimension}.size();
-    const double first = timed();
-    return first > cost && (first > cost + surely_slow_seconds || timed() > cost);
+    if (!timing.alone) {
+      const double cost =
+          round_trip_seconds + seconds_per_number * chains.count * PointRows{call.dimension}.size();
+      double seconds = seconds_of(alone);
+      if (seconds > cost && seconds < cost + surely_slow_seconds)
+        seconds = std::min(seconds, seconds_of(alone));
+      timing = {.alone = seconds, .pays = seconds > cost};
+    } else if (timing.trials_left == 0) {
+      shared();
+    } else if (seconds_of(shared) < *timing.alone) {
+      timing.trials_left = 0;
+    } else {
+      timing.pays = --timing.trials_left > 0;
+    }
   }
 
   void mirror(const void* pointer) {
@@ -248,8 +263,7 @@ class SharedDevice final : public Device {
   std::optional<DeviceOrder> order_;  ///< until the others first have work
   std::map<Address, Held> buffers_;
   std::vector<Address> released_;
-  double most_quick_work_ = least_timed_work;
-  double least_slow_work_ = std::numeric_limits<double>::infinity();
+  std::map<std::tuple<int, int, bool, bool>, Timing> timings_;
 };
 
 }  // namespace

@@ -89,9 +89,10 @@ class Shared : public test::EveryBackend {
     Target target(device, model, model.density_input(packed), options);
     RandomEngine random(1, Stream::checks);
     std::vector<Eigen::MatrixXd> tables;
-    for (const int chains : {64, 64, 96, 64}) {
+    for (const int chains : {64, 64, 96, 96}) {
       Population population(target, Extent::all_rows, chains);
       population.use_single_precision(tables.size() % 2 == 1);
+      population.evaluate(model.prior_draws(chains, random), chains == 64);  // timed on one rank
       tables.push_back(population.evaluate(model.prior_draws(chains, random), chains == 64).table);
       target.reload_constants();
     }
@@ -122,7 +123,7 @@ TEST_P(Shared, EvaluationsHaveTheBitsOfOneRank) {
     ThreadedJob job(size, workbench);
     EXPECT_TRUE(evaluations(*open_shared(job.leader, request, 1, workbench)) == alone);
     const std::lock_guard lock(job.post.sorting);
-    EXPECT_EQ(job.post.counts[Tag::evaluated], 3 * (size - 1));
+    EXPECT_EQ(job.post.counts[Tag::evaluated], 4 * (size - 1));
   }
 }
 
