@@ -73,12 +73,9 @@ class Explorer {
     if (list.peaks().empty() && !list.collapsed()) model_.explain_zero_likelihood(particles_);
     // With nowhere else to go, the chains start in the collapse, and the run names it as the cause.
     if (list.peaks().empty()) list.insert(*list.collapsed());
-    const Precision precision =
-        target_.callers_likelihood() != nullptr
-            ? Precision{}
-            : PrecisionCheck(target_, Extent::all_rows, draws_near(list)).cheapest();
-    return Exploration{list.peaks(), list.labellings(), std::move(islands), precision, doubt,
-                       plains_};
+    return Exploration{
+        list.peaks(), list.labellings(), std::move(islands), cheapest_precision(list), doubt,
+        plains_};
   }
 
  private:
@@ -86,7 +83,7 @@ class Explorer {
   PeakList first_pass(Islands& islands) {
     const Points starts = fresh_starts(64 * width_);
     for (single_ = target_.callers_likelihood() == nullptr;; single_ = false) {
-      PeakList list(target_);
+      PeakList list(target_, single_);
       // Each of the two pauses often for the host, so they share the cores better than they fill
       // them.
       side_by_side(
@@ -96,14 +93,22 @@ class Explorer {
             islands = temper(target_, particles_, {Extent::search_rows, single_, island_count, 1},
                              random);
           });
-      if (!single_ || (!list.peaks().empty() && holds_in_single(list))) return list;
+      if (!single_) return list;
+      if (list.peaks().empty()) continue;
+      checked_peaks_ = list.peaks().size();
+      check_.emplace(target_, Extent::search_rows, draws_near(list));
+      Precision way{Extent::search_rows, true, true};
+      if (check_->passes(way, 0.02) && check_->keeps_gradients_in_single()) return list;
     }
   }
 
-  bool holds_in_single(const PeakList& list) {
-    const PrecisionCheck check(target_, Extent::search_rows, draws_near(list));
-    Precision way{Extent::search_rows, true, true};
-    return check.passes(way, 0.02) && check.keeps_gradients_in_single();
+  /// The exact densities of the first pass serve again if no other peak or row has come in since.
+  Precision cheapest_precision(const PeakList& list) {
+    if (target_.callers_likelihood() != nullptr) return {};
+    if (!check_ || !single_ || target_.has(Extent::search_rows) ||
+        list.peaks().size() != checked_peaks_)
+      check_.emplace(target_, Extent::all_rows, draws_near(list));
+    return check_->cheapest();
   }
 
   void draw_particles() {
@@ -227,6 +232,8 @@ class Explorer {
   std::int64_t first_evaluation_ = target_.evaluations();
   bool single_ = false;
   Points particles_;
+  std::optional<PrecisionCheck> check_;
+  std::size_t checked_peaks_ = 0;
   std::vector<StudentComponent> plains_;
 };
 

@@ -24,13 +24,14 @@ double log_volume(const Ellipsoid& shape) {
 
 }  // namespace
 
-PeakList::PeakList(Target& target)
+PeakList::PeakList(Target& target, bool single_precision)
     : target_(target),
       labellings_(target.dimension()),
       search_noise_(target.has(Extent::search_rows)
                         ? target.dimension() * target.mean_weight(Extent::search_rows)
                         : 0) {
   probe_on(Extent::search_rows);
+  probes_->use_single_precision(single_precision);
 }
 
 void PeakList::probe_on(Extent extent) {

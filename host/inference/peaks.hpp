@@ -18,7 +18,8 @@ struct Peak {
 
 class PeakList {
  public:
-  explicit PeakList(Target& target);
+  /// Peaks on the search rows are measured in the precision that they were climbed in.
+  explicit PeakList(Target& target, bool single_precision = false);
 
   /// Summits on the search rows. Collapsed ones are left out, and so are new peaks beyond the
   /// first `most_measurements`.
