@@ -15,6 +15,7 @@
 #include "host/groups/dispatch.hpp"
 #include "host/groups/ledger.hpp"
 #include "host/mixture/model_text.hpp"
+#include "host/mixture/subject.hpp"
 #include "host/model/specification.hpp"
 #include "host/report/numbers.hpp"
 
@@ -167,7 +168,7 @@ GroupTally compare_by(const By& by, const Table& table, std::span<const ModelTex
 GroupTally mixture_by(const By& by, const Table& table, const MixtureRequest& request,
                       const Options& options) {
   check_request(request);
-  for (const std::string& name : request.columns) column_named(table, name);
+  check_column_names(table, request);
   return run_groups(
       by, table, {}, options, "mixture", traits_of(request),
       [&](const Table& rows, const Options& own) { return mixture(rows, request, own); });

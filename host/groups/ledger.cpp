@@ -30,7 +30,9 @@ Ledger::Ledger(const CheckpointOptions& options, checkpoint::Identity identity)
     : options_(options),
       identity_(std::move(identity)),
       journal_(std::make_unique<checkpoint::Journal>(options, checkpoint::main_name, identity_)),
-      folder_(options.folder, earlier_files_of(options)) {}
+      folder_(options.folder, earlier_files_of(options)),
+      spares_earlier_run_(options.overwrite && !options.resume &&
+                          exists(options.folder / summary_name)) {}
 
 std::optional<GroupSummary> Ledger::recall() {
   std::optional<GroupSummary> group = next_group(*journal_);
@@ -42,13 +44,21 @@ void Ledger::add(const GroupSummary& group) {
   layout_.make_room_for(group);
   journal_->append(checkpoint::encode(group));
   has_news_ = true;
+  if (group.status == GroupStatus::done || group.status == GroupStatus::not_converged)
+    spares_earlier_run_ = false;
 }
 
 void Ledger::commit_if_due() {
-  if (journal_->due() && std::exchange(has_news_, false)) journal_->commit();
+  if (!spares_earlier_run_ && journal_->due() && std::exchange(has_news_, false))
+    journal_->commit();
 }
 
-void Ledger::close(const GroupTally& tally) {
+void Ledger::close(GroupTally& tally) {
+  if (spares_earlier_run_) {
+    tally.warnings.push_back(fmt::format(
+        "No group gave a result, so the files in {} are as they were.", options_.folder.string()));
+    return;
+  }
   journal_->commit();
   journal_.reset();
   options_.resume = true;

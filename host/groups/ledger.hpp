@@ -19,8 +19,9 @@ class Ledger {
   std::optional<GroupSummary> recall();
   void add(const GroupSummary& group);
   void commit_if_due();
-  /// Commits, and writes summary.json and groups.csv.
-  void close(const GroupTally& tally);
+  /// Commits, and writes summary.json and groups.csv. A run in which no group gave a result
+  /// replaces no earlier run, and adds a warning that says so.
+  void close(GroupTally& tally);
 
  private:
   /// Writes `piece_of` each group in the journal.
@@ -33,6 +34,7 @@ class Ledger {
   OutputFolder folder_;
   TableLayout layout_;
   bool has_news_ = false;
+  bool spares_earlier_run_;  ///< until a group gives a result
 };
 
 }  // namespace kilochain::groups

@@ -295,6 +295,14 @@ bool SubjectColumn::is_truncated() const {
   return std::isfinite(range.low) || std::isfinite(range.high);
 }
 
+void check_column_names(const Table& table, const MixtureRequest& request) {
+  check_lists(request);
+  for (std::size_t i = 0; i < request.columns.size(); ++i) {
+    Companions companions(table, column_named(table, request.columns[i]));
+    if (!request.errors.empty()) companions.read_errors(request.errors[i]);
+  }
+}
+
 Subject::Subject(const Table& whole_table, const MixtureRequest& request)
     : table(within_ranges(whole_table, request)) {
   SubjectBuilder(*this, request).finish();

@@ -24,6 +24,9 @@ struct SubjectColumn {
   bool is_truncated() const;
 };
 
+/// Throws InputError if the request names a column that the table lacks.
+void check_column_names(const Table& table, const MixtureRequest& request);
+
 struct Subject {
   /// Throws InputError for a bad column, cell or request.
   Subject(const Table& whole_table, const MixtureRequest& request);

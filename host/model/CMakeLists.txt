@@ -34,6 +34,7 @@ add_library(
   posterior.cpp
   quadrature.cpp
   refinement.cpp
+  row_code.cpp
   scope.cpp
   scope_effects.cpp
   seeding.cpp

@@ -91,6 +91,10 @@ std::string literal_code(double value, std::string_view type) {
 
 std::string name_of(int id) { return format("v{}", id); }
 
+std::string group_loop(Domain domain, const std::string& body) {
+  return format("for (int g = 0; g < size[{}]; ++g) {{\n{}}}\n", domain - first_grouping, body);
+}
+
 std::string_view slopes_among(const Graph& graph, const std::vector<int>& nodes) {
   const auto is_slope = [&](int id) { return graph[id].op == Op::slope; };
   return std::ranges::any_of(nodes, is_slope) ? "true" : "false";

@@ -13,6 +13,9 @@ std::string name_of(int id);
 std::string literal_code(double value, std::string_view type);
 std::string declare(std::string_view type, Expr node, const std::string& value);
 
+/// The statements, for each group `g` of a grouping.
+std::string group_loop(Domain domain, const std::string& body);
+
 /// Whether the integrals among these nodes must find their derivatives, as a template argument.
 std::string_view slopes_among(const Graph& graph, const std::vector<int>& nodes);
 

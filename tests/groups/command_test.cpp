@@ -57,6 +57,15 @@ TEST_F(ByCommand, KeepsEarlierFilesUnlessToldOtherwise) {
   EXPECT_THAT(run("$KILOCHAIN report out").err, HasSubstr("a run by groups has no page"));
 }
 
+TEST_F(ByCommand, OverwritesNothingIfNoGroupGivesAResult) {
+  scratch.write("bad.model", "mu ~ normal(0, 1)\nobserve x ~ normal(mu, 0 * x)");
+  ASSERT_EQ(run("$KILOCHAIN $FIT --out out && cp -r out before").status, 0);
+  const Outcome bad = run("$KILOCHAIN fit stars.csv bad.model --by star --out out --overwrite");
+  EXPECT_EQ(bad.status, 2);
+  EXPECT_THAT(bad.err, HasSubstr("as they were"));
+  EXPECT_EQ(run("diff -r out before").status, 0);
+}
+
 TEST_F(ByCommand, StopsInTimeWithTheGroupsSoFar) {
   const Outcome outcome = run("$KILOCHAIN $FIT --json --max-time 1e-6 --out out");
   EXPECT_EQ(outcome.status, 3);

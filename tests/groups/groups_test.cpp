@@ -110,6 +110,7 @@ TEST(Groups, AFaultThatAllShareIsOneError) {
   EXPECT_THROW(fit_by({"star"}, table, mean_model, {.ess = 0}), InputError);
   EXPECT_THROW(compare_by({"star"}, table, {&mean_model, 1}), InputError);
   EXPECT_THROW(mixture_by({"star"}, table, {.columns = {"y"}}), InputError);
+  EXPECT_THROW(mixture_by({"star"}, table, {.columns = {"x"}, .errors = {"y"}}), InputError);
   EXPECT_THAT([&] { fit_by({"star"}, stars::table({}, {{"", "1"}}), mean_model); },
               ThrowsMessage<InputError>(HasSubstr("no groups")));
 }
