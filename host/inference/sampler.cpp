@@ -163,7 +163,7 @@ double Sampler::evaluations_per_iteration() const {
 }
 
 double Sampler::draws_per_iteration() const {
-  return jumps_suffice()                ? 1 + jumps_per_iteration() / jumps_per_draw()
+  return jumps_suffice()                ? 1 + 1.0 * jumps_per_iteration() / jumps_per_draw()
          : adapting_ || jumps_refresh() ? 2
                                         : 1.0 / thinning_;
 }
