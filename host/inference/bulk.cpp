@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "host/inference/anchoring.hpp"
+#include "host/inference/curvature.hpp"
 
 namespace kilochain {
 namespace {
@@ -41,6 +42,25 @@ Summit middle_of(const Islands& islands, const std::vector<CoordinateRange>& anc
 std::vector<Summit> climb_part(Target& target, const Points& starts, CoordinateRange moving) {
   if (moving.size == 0) return {};
   return climb(target, Extent::all_rows, false, starts, target.prior_scale(), 1, moving);
+}
+
+/// Groups trade off against other groups, and against other coefficients, along ridges that can be
+/// too long for chains to travel or to measure.
+bool has_ridges(const Target& target) {
+  const Model& model = target.model();
+  const std::vector<CoordinateRange> last = model.last_grouping();
+  const Linearity form = model.linearity();
+  return target.is_determined() && !last.empty() && target.hubs() == last[0].first &&
+         (target.hubs() > model.shared_dimension() ||
+          (form != Linearity::none && form != Linearity::one_way));
+}
+
+/// Moves every particle to the highest point that any reaches.
+std::optional<Summit> climb_ridges(Target& target, Points& points) {
+  const auto summits = climb_part(target, points, {0, target.dimension()});
+  if (summits.empty()) return std::nullopt;
+  points.rowwise() = summits.front().position.transpose();
+  return summits.front();
 }
 
 /// Anchors the groups at their best values for the shared parameters of the particles. Their
@@ -88,6 +108,7 @@ std::optional<Exploration> anneal_to_bulk(Target& target, RandomEngine& random) 
   for (int round = 0; round < most_rounds; ++round) {
     const Points before = islands.particles.positions();
     Points points = before;
+    if (has_ridges(target)) climb_ridges(target, points);
     anchor_particles(target, points, random);
     fit_shared(target, points, random);
     islands = temper(target, points, plan, random);
@@ -98,7 +119,15 @@ std::optional<Exploration> anneal_to_bulk(Target& target, RandomEngine& random) 
   islands.log_evidence.setConstant(-std::numeric_limits<double>::infinity());
 
   PeakList list(target);
-  list.insert(middle_of(islands, target.model().anchored_ranges()));
+  const Summit middle = middle_of(islands, target.model().anchored_ranges());
+  std::optional<Ellipsoid> measured;
+  if (Points points = islands.particles.positions(); has_ridges(target)) {
+    if (const auto top = climb_ridges(target, points))
+      measured = measure_hubs(target, {top->position, middle.scale});
+  }
+  list.insert(
+      measured.value_or(Ellipsoid::along_axes(middle.position, middle.scale, target.hubs())),
+      middle.log_density);
   const PrecisionCheck check(target, Extent::all_rows, islands.particles.positions());
   return Exploration{list.peaks(), list.labellings(), std::move(islands), check.cheapest(), ""};
 }

@@ -67,4 +67,34 @@ Ellipsoid measure_peak(Population& probes, const Summit& summit, int hubs) {
   return shape;
 }
 
+/// With minus the Hessian [A C^T; C D], the hubs' covariance is (A - C^T D^-1 C)^-1, and given
+/// them the spokes have the slopes -D^-1 C and the variances D^-1.
+std::optional<Ellipsoid> measure_hubs(Target& target, const Summit& middle) {
+  const Index d = target.dimension();
+  const Index k = target.hubs();
+  const std::vector<CoordinateRange> ranges = target.model().last_grouping();
+  const Index probes = k + std::ssize(ranges);
+  Points steps = Points::Zero(2 * probes, d);
+  steps.topLeftCorner(k, k).setIdentity();
+  for (Index i = k; i < probes; ++i)
+    steps.row(i).segment(ranges[i - k].first, ranges[i - k].size).setOnes();
+  steps.bottomRows(probes) = -steps.topRows(probes);
+  Ellipsoid shape = Ellipsoid::along_axes(middle.position, middle.scale, k);
+  const Points slopes = Population(target, Extent::all_rows, static_cast<int>(2 * probes))
+                            .evaluate(shape.colour(steps))
+                            .gradients();
+  const MatrixXd bends =
+      (slopes.bottomRows(probes) - slopes.topRows(probes)) / 2 * middle.scale.asDiagonal();
+
+  const Eigen::VectorXd variances =
+      bends.cwiseProduct(steps.topRows(probes)).colwise().sum().tail(d - k).cwiseInverse();
+  const MatrixXd pulls = -(variances.asDiagonal() * bends.topRightCorner(k, d - k).transpose());
+  const MatrixXd marginal = bends.topLeftCorner(k, k) + bends.topRightCorner(k, d - k) * pulls;
+  const Eigen::LLT<MatrixXd> cholesky((marginal + marginal.transpose()) / 2);
+  if (cholesky.info() != Eigen::Success || !marginal.allFinite() || !(variances.minCoeff() > 0))
+    return std::nullopt;
+  shape.stretch(cholesky.solve(MatrixXd::Identity(k, k)), pulls, variances);
+  return shape;
+}
+
 }  // namespace kilochain

@@ -1,6 +1,8 @@
 // Measures the shape of a peak.
 #pragma once
 
+#include <optional>
+
 #include "host/inference/climb.hpp"
 
 namespace kilochain {
@@ -9,5 +11,9 @@ namespace kilochain {
 /// each axis. Unlike the Hessian at the summit, that makes sense at a kink, a wall or a plateau.
 /// `probes` needs 2 d chains. Unless all coordinates are hubs, this is the optimiser's own guess.
 Ellipsoid measure_peak(Population& probes, const Summit& summit, int hubs);
+
+/// The same for hubs and the spokes of the last grouping, whose diagonal takes one pair of probes
+/// for each parameter. Nothing if the density is not concave there.
+std::optional<Ellipsoid> measure_hubs(Target& target, const Summit& middle);
 
 }  // namespace kilochain

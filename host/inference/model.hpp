@@ -31,6 +31,7 @@ struct CoordinateRange {
 enum class Linearity : std::uint8_t {
   none,
   multilevel,  ///< some coefficients have a normal prior with unknown arguments
+  one_way,     ///< the same, and the predictor holds one parameter alone
   noisy,       ///< the rows have an unknown scale
   concave,     ///< so the posterior has one peak
 };

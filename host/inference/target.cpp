@@ -7,13 +7,15 @@ namespace {
 
 /// With fewer, a dense metric costs no more.
 constexpr int fewest_spokes = 24;
-constexpr int most_grouped_hubs = 64;
+constexpr int most_grouped_hubs = 512;
 
 /// The values of one grouping are independent given everything else.
-int hubs_for(const Model& model) {
+int hubs_for(const Model& model, bool determined) {
   const std::vector<CoordinateRange> last = model.last_grouping();
-  const bool loses_nothing = last.size() == 1 && last[0].size >= fewest_spokes &&
-                             model.linearity() == Linearity::multilevel;
+  const Linearity form = model.linearity();
+  const bool loses_nothing =
+      last.size() == 1 && last[0].size >= fewest_spokes &&
+      (form == Linearity::one_way || (form == Linearity::multilevel && determined));
   if (model.dimension() <= largest_dense_dimension && !loses_nothing) return model.dimension();
   if (!last.empty() && last[0].first <= most_grouped_hubs) return last[0].first;
   return model.shared_dimension() <= largest_dense_dimension ? model.shared_dimension() : 0;
@@ -45,7 +47,6 @@ Target::Target(Device& device, Model& model, const DensityInput& input, const Op
       options_(options),
       callers_likelihood_(callers_likelihood),
       dimension_(model.dimension()),
-      hubs_(hubs_for(model)),
       slots_(input.slots),
       sums_(input.sums),
       total_weight_(input.total_weight),
@@ -53,6 +54,7 @@ Target::Target(Device& device, Model& model, const DensityInput& input, const Op
       one_column_(input.one_column),
       constants_(device, model.density_constants()),
       group_sizes_(device, input.group_sizes) {
+  hubs_ = hubs_for(model, is_determined());
   const auto hold = [&](Extent extent, const PackedRows& rows) {
     rows_.try_emplace(extent, device, rows, constants_.data());
   };

@@ -27,6 +27,8 @@ class Target {
   int dimension() const { return dimension_; }
   /// Of the ellipsoids that describe it: all coordinates, or those before the groups.
   int hubs() const { return hubs_; }
+  /// Whether the rows outnumber the coordinates so that even the highest point is near the mass.
+  bool is_determined() const { return total_weight_ >= 2 * dimension_; }
   bool is_dense() const { return hubs_ == dimension_; }
 
   /// Null unless the caller computes the likelihood.
@@ -112,7 +114,7 @@ class Target {
   const Likelihood* callers_likelihood_;
   Eigen::VectorXd prior_scale_;
   int dimension_;
-  int hubs_;
+  int hubs_ = 0;
   int slots_;
   int sums_;
   double total_weight_;

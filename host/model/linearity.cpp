@@ -67,7 +67,8 @@ Linearity linearity_of(const Specification& model) {
     if (prior.name() != "normal" || !is_affine(prior.arguments[0])) return Linearity::none;
     nested = true;
   }
-  return nested ? Linearity::multilevel : has_noise ? Linearity::noisy : Linearity::concave;
+  if (nested) return coefficients.size() == 1 ? Linearity::one_way : Linearity::multilevel;
+  return has_noise ? Linearity::noisy : Linearity::concave;
 }
 
 }  // namespace kilochain::model

@@ -184,9 +184,11 @@ class PosteriorBuilder {
     for (const Observation& observation : model_.observations) {
       const Distribution& seen = observation.distribution;
       if (std::ranges::count(leaves_of(seen.expressions(), Op::parameter), unknown) == 0) continue;
-      if (noise || seen.family == nullptr || seen.family->scale < 0 || observation.joint ||
+      if (noise || seen.family == nullptr || seen.family->location < 0 || observation.joint ||
           seen.has(Effect::Kind::measured))
         return one;
+      // Values that trade off range far beyond the noise, and following it would bend their ridge.
+      if (leaves_of({seen.arguments[seen.family->location]}, Op::parameter).size() > 1) return one;
       noise = seen.arguments[seen.family->scale];
     }
     const auto is_plain = [&](int i) { return plain_.contains(i); };

@@ -214,6 +214,32 @@ observe x ~ normal(level, noise))");
   EXPECT_LT(result.log_evidence->error, 0.03);
 }
 
+// The rows fix mu + a[g] to 0.003, and the 40 values of a then tell of mu.
+TEST_P(RealBackend, FollowsTheRidgeBetweenAnInterceptAndItsGroups) {
+  constexpr int groups = 40;
+  const Numbers levels = draw_clusters({{groups, 3, 1}});
+  Numbers x = draw_clusters({{10 * groups, 0, 0.01}});
+  Numbers means(groups);
+  for (std::size_t row = 0; row < x.size(); ++row) {
+    x[row] += levels[row % groups];
+    means[row % groups] += x[row] / 10;
+  }
+  const Result result = sound_fit(GetParam(), grouped(x, groups), R"(mu ~ normal(0, 5)
+tau ~ half_normal(5)
+noise ~ half_normal(5)
+a[g] ~ normal(0, tau)
+observe x ~ normal(mu + a, noise))");
+  const auto [mu, tau] = integrate(
+      [&](double m, double spread) {
+        double sum = log_normal(m, 0, 5) + log_normal(spread, 0, 5);
+        for (const double mean : means) sum += log_normal(mean, m, spread);
+        return sum;
+      },
+      {1, 5}, {0.3, 3});
+  expect_posterior(result, "mu", mu);
+  expect_posterior(result, "tau", tau);
+}
+
 // The needle takes up a millionth of the prior's range, and all but 1e-15 of the posterior.
 TEST_P(RealBackend, FindsANeedleAmongOutliers) {
   const Numbers x = draw_clusters({{10, 17, 0.001}, {50, 0, 30}});
