@@ -1,6 +1,7 @@
 #include "host/cli/fitting.hpp"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "host/api/folder_of.hpp"
 #include "host/cli/launch.hpp"
@@ -33,6 +34,10 @@ void add_fitting_options(CLI::App& parser, FittingArguments& arguments) {
     }
     prepare_to_save(arguments.destination, arguments.options);
     share_among_ranks(arguments.options);
+    if (arguments.options.workbench != nullptr && !arguments.by.empty() &&
+        std::filesystem::is_other(arguments.data)) {
+      throw InputError(arguments.data + " is not a file, and every rank must read the table");
+    }
   });
 }
 

@@ -129,7 +129,8 @@ GroupTally run_groups(const By& by, const Table& table, std::span<const ModelTex
     const double share =
         static_cast<double>(tallier.finished()) / static_cast<double>(job.groups.size());
     if (options.progress && !options.progress({"groups", share})) return false;
-    out_of_time = deadline.passed();
+    // A resumed run waits for one new group, so that a series of short runs comes to an end.
+    out_of_time = deadline.passed() && (!options.checkpoint.resume || tallier.finished() > resumed);
     return !out_of_time;
   };
   groups::dispatch(job, resumed, ranks, deliver, goes_on);

@@ -70,6 +70,9 @@ TEST_F(ByCommand, StopsInTimeWithTheGroupsSoFar) {
   const Outcome outcome = run("$KILOCHAIN $FIT --json --max-time 1e-6 --out out");
   EXPECT_EQ(outcome.status, 3);
   EXPECT_EQ(ordered_json::parse(outcome.out)["out_of_time"], true);
+  const Outcome next = run("$KILOCHAIN $FIT --json --max-time 1e-6 --out out --resume");
+  EXPECT_GT(ordered_json::parse(next.out)["groups"].size(),
+            ordered_json::parse(outcome.out)["groups"].size());
   EXPECT_EQ(run("$KILOCHAIN $FIT --out out --resume").status, 0);
 }
 
@@ -115,6 +118,13 @@ TEST_F(Mpi, AnErrorIsToldOnce) {
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("did you mean 'star'"));
   EXPECT_EQ(outcome.err.find("did you"), outcome.err.rfind("did you"));
+}
+
+TEST_F(Mpi, RanksCannotShareAPipe) {
+  const Outcome outcome =
+      run("mkfifo pipe && $MPIEXEC -n 2 $KILOCHAIN fit pipe mean.model --by star");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("every rank must read"));
 }
 
 TEST_F(Mpi, RanksMustHaveTheSameCommandAndFiles) {

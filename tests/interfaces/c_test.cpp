@@ -205,7 +205,7 @@ TEST_F(C, StopsWithOrWithoutDraws) {
     return static_cast<int>(std::strcmp(phase, "sampling") == 0 && ++*static_cast<int*>(count) > 4);
   };
   ASSERT_EQ(kc_options_set_progress(options, later, &calls), KC_OK);
-  set("ess", "1e9");
+  set("ess", "1e7");
   EXPECT_EQ(fit(), KC_INTERRUPTED);
   EXPECT_GT(kc_draws_per_chain(kc_result_best(result)), 0U);
 }

@@ -81,7 +81,7 @@ TEST(Cpp, StopsWhenAsked) {
   options.progress = [](const Progress& /*progress*/) { return false; };
   EXPECT_THROW(fit(mean_table(20), mean_model, options), Interrupted);
 
-  options.ess = 1e9;
+  options.ess = 1e7;
   int calls = 0;
   options.progress = [&](const Progress& now) { return now.phase != "sampling" || ++calls < 5; };
   const Result result = fit(mean_table(20), mean_model, options);

@@ -13,7 +13,7 @@ import kilochain
 
 DATA = {"x": np.linspace(0, 1, 30)}
 MEAN = "mu ~ normal(0, 10)\nobserve x ~ normal(mu, 1)"
-ENDLESS = 1e9
+ENDLESS = 1e7
 
 
 @pytest.fixture(autouse=True)
@@ -108,9 +108,9 @@ with multiprocessing.get_context("fork").Pool(2) as pool:
 @pytest.mark.parametrize(
     "call",
     [
-        "kilochain.fit(data, text=text, ess=1e9, progress=busy)",
-        "kilochain.fit_likelihood(busy, text='mu ~ normal(0, 1)', ess=1e9)",
-        "[kilochain.fit(data, text=text, ess=ess) and started.set() for ess in (4000, 1e9)]",
+        "kilochain.fit(data, text=text, ess=1e7, progress=busy)",
+        "kilochain.fit_likelihood(busy, text='mu ~ normal(0, 1)', ess=1e7)",
+        "[kilochain.fit(data, text=text, ess=ess) and started.set() for ess in (4000, 1e7)]",
     ],
 )
 def test_python_exits_quietly_under_a_running_fit(call):
