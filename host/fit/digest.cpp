@@ -205,7 +205,7 @@ Eigen::MatrixXf Digest::memberships(Target& target, bool single_precision) const
   population.use_single_precision(single_precision);
   for (Index first = 0; first < draws; first += batch) {
     const Index size = std::min(batch, draws - first);
-    Eigen::MatrixXf sums = population.sum_memberships(
+    Eigen::MatrixXf sums = population.sum_memberships<float>(
         chosen.middleRows(first, size),
         {labels.begin() + first * count, labels.begin() + (first + size) * count});
     if (is_costly) squares += sums.array().square();

@@ -160,7 +160,9 @@ Evaluated Population::evaluate(const Points& points, bool with_gradients,
   return {current().table.topRows(points.rows()), chains_.dimension};
 }
 
-Eigen::MatrixXf Population::sum_memberships(const Points& points, const std::vector<int>& labels) {
+template <class Scalar>
+Eigen::MatrixX<Scalar> Population::sum_memberships(const Points& points,
+                                                   const std::vector<int>& labels) {
   upload_trial(points, {});
   queue(kernels::Evaluate{call_, false});
   run();
@@ -169,18 +171,21 @@ Eigen::MatrixXf Population::sum_memberships(const Points& points, const std::vec
   const Buffer<int> device_labels(device_, labels);
   const MatrixBuffer totals(device_, components, whole_blocks(row_count_));
   device_.sum_memberships({call_, device_labels.data(), totals.view(), draws}, row_count_);
-  Eigen::MatrixXf sums(row_count_, components);
+  Eigen::MatrixX<Scalar> sums(row_count_, components);
   Eigen::VectorXd piece;
   for (Index label = 0; label < components; ++label) {
     for (Index first = 0; first < row_count_; first += piece.size()) {
       piece.resize(std::min<Index>(row_count_ - first, 1 << 18));
       device_.download(piece.data(), totals.view().from(label).data + first,
                        piece.size() * sizeof(double));
-      sums.col(label).segment(first, piece.size()) = piece.cast<float>();
+      sums.col(label).segment(first, piece.size()) = piece.cast<Scalar>();
     }
   }
   return sums;
 }
+
+template Eigen::MatrixXf Population::sum_memberships(const Points&, const std::vector<int>&);
+template Eigen::MatrixXd Population::sum_memberships(const Points&, const std::vector<int>&);
 
 void Population::run() {
   device_.run(chains_, program_, cost_);

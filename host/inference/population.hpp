@@ -59,7 +59,9 @@ class Population {
   Evaluated evaluate(const Points& points, bool with_gradients = true,
                      const Eigen::VectorXd& labellings = {});
   /// Each row's component probabilities, summed over the points; see kernels::MembershipCall.
-  Eigen::MatrixXf sum_memberships(const Points& points, const std::vector<int>& labels);
+  /// They come as float or double.
+  template <class Scalar>
+  Eigen::MatrixX<Scalar> sum_memberships(const Points& points, const std::vector<int>& labels);
 
   // These queue work, and `run` starts it. A caller's likelihood is run as it is queued.
   void queue(const kernels::Stage& stage) { program_.push_back(stage); }

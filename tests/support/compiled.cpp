@@ -99,7 +99,7 @@ std::vector<Numbers> Compiled::memberships(const std::vector<Point>& points,
   for (std::size_t i = 0; i < points.size(); ++i) {
     all_labels.insert(all_labels.end(), labels.begin(), labels.end());
   }
-  const auto packed = rows_of(chains.sum_memberships(matrix_of(points), all_labels));
+  const auto packed = rows_of(chains.sum_memberships<double>(matrix_of(points), all_labels));
   std::vector<Numbers> totals;
   for (const int row : parts_->packed_row_of) totals.push_back(packed[row]);
   return totals;
