@@ -2,6 +2,7 @@
 
 import gc
 import json
+import shutil
 
 import numpy as np
 import pytest
@@ -83,7 +84,9 @@ def test_out_saves_and_keeps_an_earlier_run(tmp_path):
 
 def test_a_failure_to_save_keeps_the_result(tmp_path):
     def block_the_folder(phase, fraction):
-        (tmp_path / "out").touch()
+        if phase == "sampling":
+            shutil.rmtree(tmp_path / "out", ignore_errors=True)
+            (tmp_path / "out").touch()
 
     with pytest.raises(OSError, match="out") as caught:
         kilochain.fit({"x": [1.0]}, text=MEAN, out=tmp_path / "out", progress=block_the_folder)
