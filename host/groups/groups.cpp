@@ -14,6 +14,7 @@
 #include "host/fit/workbench.hpp"
 #include "host/groups/dispatch.hpp"
 #include "host/groups/ledger.hpp"
+#include "host/io/labels.hpp"
 #include "host/mixture/model_text.hpp"
 #include "host/mixture/subject.hpp"
 #include "host/model/specification.hpp"
@@ -91,7 +92,9 @@ GroupTally run_groups(const By& by, const Table& table, std::span<const ModelTex
   const checkpoint::Deadline deadline(options.max_time);
   check_options(by, options);
   options.predict.figures = false;
-  const Column& column = table.columns()[column_named(table, by.column)];
+  const std::size_t labels = column_named(table, by.column);
+  io::check_labels(table, labels);
+  const Column& column = table.columns()[labels];
   for (const ModelText& text : models) model::specify(text, table);
   traits.push_back({"--by", column.name()});
   traits.push_back({"the device", options.device == DeviceChoice::cuda ? "cuda" : "cpu or auto"});

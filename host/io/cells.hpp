@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <span>
 #include <string>
@@ -70,6 +71,10 @@ struct Cells {
   bool has_long_integers = false;
   bool is_loaded = true;
   std::size_t unloaded_rows = 0;
+  /// By row, up to the last that is not 0: tells 007, 1.10 and 1E3 from 7, 1.1 and 1000.
+  std::vector<std::uint8_t> paddings{};
+
+  std::uint8_t padding(std::size_t row) const { return row < paddings.size() ? paddings[row] : 0; }
 
   std::size_t size() const { return is_loaded ? numbers.size() : unloaded_rows; }
   bool is_blank() const { return spellings.empty() && range().first > range().second; }

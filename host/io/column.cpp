@@ -62,6 +62,8 @@ Cells Cells::gather(std::span<const std::size_t> rows) const {
   for (std::size_t i = 0; !spellings.empty() && i < rows.size(); ++i) {
     some.spellings.append(i, spellings[rows[i]]);
   }
+  some.paddings.resize(paddings.empty() ? 0 : rows.size());
+  for (std::size_t i = 0; i < some.paddings.size(); ++i) some.paddings[i] = padding(rows[i]);
   return some;
 }
 

@@ -26,6 +26,18 @@ namespace {
   return digits;
 }
 
+/// 0 for a number in its plain form. Programs write 7 as 7.0, so that is plain too.
+std::uint8_t padding_of(std::string_view text, const Cell& cell) {
+  if (text.size() < 2) return 0;
+  const bool leads = text[0] == '0' && is_digit(text[1]);
+  const auto is_exponent = [](char c) { return c == 'e' || c == 'E'; };
+  const bool is_padded = cell.decimal == Mark::none
+                             ? std::ranges::any_of(text, is_exponent)
+                             : text.back() == '0' && cell.value != std::trunc(cell.value);
+  if (!leads && !is_padded) return 0;
+  return static_cast<std::uint8_t>(2 * std::min<std::size_t>(text.size(), 127) + (leads ? 1 : 0));
+}
+
 }  // namespace
 
 void ColumnBuilder::add(std::string_view text) {
@@ -34,6 +46,10 @@ void ColumnBuilder::add(std::string_view text) {
   const std::size_t row = cells_.numbers.size();
   cells_.numbers.push_back(cell.is_numeric() || cell.kind == Cell::Kind::truth ? cell.value
                                                                                : not_a_number);
+  if (const std::uint8_t padding = cell.is_numeric() ? padding_of(text, cell) : 0) {
+    cells_.paddings.resize(row);
+    cells_.paddings.push_back(padding);
+  }
   switch (cell.kind) {
     case Cell::Kind::blank: break;
     case Cell::Kind::text:
@@ -59,10 +75,13 @@ void ColumnBuilder::reserve_times(double factor) {
 
 void ColumnBuilder::append(const ColumnBuilder& next) {
   cells_.spellings.append(cells_.size(), next.cells_.spellings);
-  if (!next.ambiguous_.empty()) {
-    ambiguous_.resize(cells_.size());
-    ambiguous_.insert(ambiguous_.end(), next.ambiguous_.begin(), next.ambiguous_.end());
-  }
+  const auto append_marks = [&](auto& own, const auto& more) {
+    if (more.empty()) return;
+    own.resize(cells_.size());
+    own.insert(own.end(), more.begin(), more.end());
+  };
+  append_marks(ambiguous_, next.ambiguous_);
+  append_marks(cells_.paddings, next.cells_.paddings);
   cells_.numbers.insert(cells_.numbers.end(), next.cells_.numbers.begin(),
                         next.cells_.numbers.end());
   decimals_.add(next.decimals_);
@@ -84,7 +103,9 @@ ColumnBuilder::Reading ColumnBuilder::reading_of(Mark mark, const Convention& ta
 
 void ColumnBuilder::scale_to_thousands(Mark mark) {
   for (std::size_t row = 0; row < ambiguous_.size(); ++row) {
-    if (ambiguous_[row] == mark) cells_.numbers[row] = std::round(1000 * cells_.numbers[row]);
+    if (ambiguous_[row] != mark) continue;
+    cells_.numbers[row] = std::round(1000 * cells_.numbers[row]);
+    if (row < cells_.paddings.size()) cells_.paddings[row] = 0;
   }
 }
 

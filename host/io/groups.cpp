@@ -9,6 +9,7 @@
 
 #include "host/io/cell.hpp"
 #include "host/io/cells.hpp"
+#include "host/io/labels.hpp"
 #include "host/io/names.hpp"
 #include "host/io/source.hpp"
 #include "kilochain/error.hpp"
@@ -110,6 +111,22 @@ std::string free_name(const Table& table, std::string name) {
 
 }  // namespace
 
+void io::check_labels(const Table& table, std::size_t column, std::optional<double> value) {
+  const Cells& cells = Cells::loaded(table.columns()[column]);
+  if (cells.paddings.empty()) return;
+  std::unordered_map<Key, std::size_t, KeyHash> first_rows;
+  for (std::size_t row = 0; row < cells.size(); ++row) {
+    const Key key(cells, row);
+    if (key.is_blank() || (value && cells.numbers[row] != *value)) continue;
+    const std::size_t first = first_rows.try_emplace(key, row).first->second;
+    if (cells.padding(first) == cells.padding(row)) continue;
+    throw InputError(fmt::format(
+        "{}: this is the number {}, which {} writes in another way, so they may be one label or "
+        "two; write them alike, or start every label with a letter",
+        table.place(row, column), table.columns()[column].text(row), table.place(first)));
+  }
+}
+
 RowGroups split_rows(const Column& column) {
   const io::Cells& cells = io::Cells::loaded(column);
   RowGroups groups;
@@ -138,6 +155,7 @@ RowGroups split_rows(const Column& column) {
 
 Table Table::join(const Table& other, const std::string& on) const {
   const KeyColumns keys = key_columns(*this, other, on);
+  io::check_labels(*this, keys.own);
   const std::vector<std::size_t> partners = find_partners(*this, other, keys);
   const Join join = tally(other, on, partners);
   if (join.unmatched == row_count()) {

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "host/io/cells.hpp"
+#include "host/io/labels.hpp"
 #include "host/io/row_test.hpp"
 #include "kilochain/error.hpp"
 
@@ -145,13 +146,15 @@ class TestRunner {
   const Table& table_;
 };
 
-/// A misspelt value selects nothing, or under != everything.
-void note_absent_text(const Term& term, const Table& table, std::vector<std::string>& notes) {
-  for (const Term& operand : term.operands) note_absent_text(operand, table, notes);
+/// A misspelt value selects nothing, or under != everything; "007" would select 7 too.
+void check_quoted_values(const Term& term, const Table& table, std::vector<std::string>& notes) {
+  for (const Term& operand : term.operands) check_quoted_values(operand, table, notes);
   if (term.op != Term::Op::equal) return;
   const auto text = std::ranges::find(term.operands, Term::Op::string, &Term::op);
   const auto named = std::ranges::find(term.operands, Term::Op::column, &Term::op);
-  if (text == term.operands.end() || named == term.operands.end() || !std::isnan(text->number)) {
+  if (text == term.operands.end() || named == term.operands.end()) return;
+  if (!std::isnan(text->number)) {
+    check_labels(table, named->column, text->number);
     return;
   }
   constexpr std::size_t most_candidates = 10000;
@@ -187,7 +190,7 @@ Table Table::where(const std::string& test) const {
   const io::Term compiled = io::compile_test(test, *this);
   const std::vector<std::size_t> rows = io::TestRunner(*this).passing_rows(compiled);
   std::vector<std::string> notes;
-  io::note_absent_text(compiled, *this, notes);
+  io::check_quoted_values(compiled, *this, notes);
   const std::vector<Cut> cuts = io::cuts_of(compiled, columns_.size());
   if (rows.empty()) {
     throw InputError(fmt::format("{}: no row passes the test '{}'{}", name_, test,

@@ -8,6 +8,7 @@
 #include <numeric>
 #include <unordered_map>
 
+#include "host/io/labels.hpp"
 #include "host/io/memory.hpp"
 #include "host/model/builtins.hpp"
 
@@ -106,7 +107,9 @@ SelectedRows select_rows(const Specification& model, const Table& table, const R
   const std::optional<Expr> weight = model.row_weight();
   const Expr counted = weight ? 1 - equal(*weight, 0) : graph.literal(1);
   for (const std::size_t column : model.grouping_columns) {
-    if (column != each_row) needed_columns[column] = counted;
+    if (column == each_row) continue;
+    io::check_labels(table, column);
+    needed_columns[column] = counted;
   }
   for (const auto& [id, when] : needs(model, false)) {
     if (graph[id].op == Op::column) needed_columns.emplace(graph[id].index, when);

@@ -156,6 +156,23 @@ TEST(Join, AddsPartnersAndCountsTheRest) {
   EXPECT_THAT(show("star\n7\n", {.join = stars.path}), HasSubstr("'on'"));
 }
 
+TEST(Labels, AreRefusedIfOneNumberMayBeTwo) {
+  const Table other = read("id,age\n7,1\n1.1,2\n1000,3\n");
+  const auto joined = [&](const std::string& ids) -> std::string {
+    try {
+      return show(read("id\n" + ids, {.where = "id != 5"}).join(other, "id"));
+    } catch (const InputError& error) {
+      return error.what();
+    }
+  };
+  for (const char* ids : {"7\n5\n007\n", "07\n5\n007\n", "1.10\n5\n1.1\n", "1000\n5\n1E3\n"})
+    EXPECT_THAT(joined(ids), AllOf(HasSubstr(".csv:4: column 1 ('id')"), HasSubstr(":2 writes")));
+  EXPECT_THAT(joined("7\n7.0\n5\n05\n7.00\n"), EndsWith("age: 1 1 1"));
+  EXPECT_THAT(joined("007\n1.10\n007\n"), EndsWith("age: 1 2 1"));
+  EXPECT_THAT(show("id\n7\n007\n8\n", {.where = "id == '007'"}), HasSubstr("one label or two"));
+  EXPECT_EQ(show("id\n7\n007\n8\n", {.where = "id == 7 or id == '8'"}), "id: 7 7 8");
+}
+
 TEST(SplitRows, GroupsByLabelInOrderOfAppearance) {
   const RowGroups groups = split_rows(
       {"g", Names{"b", "1", "", "1.0", "b", "9007199254740993", "9007199254740992", "-0", "0"}});

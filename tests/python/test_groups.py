@@ -32,6 +32,14 @@ def test_draws_are_kept_on_request():
     assert fit.draws["mu"].mean() == pytest.approx(groups.summary()["far.mu.mean"]["3"])
 
 
+def test_labels_that_may_be_one_or_two_are_refused():
+    table = {"star": ["1.1", "2", "1.10"], "x": [1, 2, 3]}
+    with pytest.raises(ValueError, match=r"row 2: column 1 \('star'\).* one label or two"):
+        kilochain.fit(table, text=MEAN, by="star")
+    with pytest.raises(ValueError, match="one label or two"):
+        kilochain.fit(table, text=MEAN.replace("mu ~", "mu[star] ~"))
+
+
 def test_a_bad_group_warns_and_a_bad_column_raises():
     with pytest.warns(kilochain.ConvergenceWarning, match="1 group had bad input"):
         groups = kilochain.fit({"star": ["a", "b"], "x": ["1", "?!"]}, text=MEAN, by="star")
