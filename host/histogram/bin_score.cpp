@@ -8,6 +8,8 @@
 #include <numbers>
 #include <numeric>
 
+#include "kernels/real_simd.hpp"
+
 namespace kilochain::histogram {
 namespace {
 
@@ -16,6 +18,8 @@ constexpr std::size_t window = 16;
 constexpr std::size_t tabled_counts = 4096;
 /// This many values and their index fit in a core's own cache.
 constexpr std::size_t cached_values = 16384;
+/// Looking up an edge takes as long as passing over this many values.
+constexpr std::size_t values_per_lookup = 3;
 /// A bin with more values than this is crowded.
 constexpr std::size_t crowd = 64;
 /// Each bin is cut into this many, to see what it hides.
@@ -78,25 +82,81 @@ void BinScorer::for_each_occupied(std::size_t bins, Stretch stretch, Visit visit
   }
 }
 
-std::vector<Trial> BinScorer::scores(std::span<const std::size_t> counts) const {
-  const auto n = static_cast<double>(size_);
-  std::vector<Trial> trials(counts.size());
+double BinScorer::most_occupied(std::size_t bins) const {
+  const std::size_t step = size_ / 256 + 1;
+  double most = 0;
+  for (std::size_t at = 0; at < size_; at += step) {
+    const double span = fractions_[std::min(at + step, size_ - 1)] - fractions_[at];
+    most += std::min(span * static_cast<double>(bins), static_cast<double>(step));
+  }
+  return most;
+}
+
+void BinScorer::sum_by_bins(std::span<Trial> trials) const {
   for (std::size_t begin = 0; begin < size_; begin += cached_values) {
     const Stretch stretch{begin, std::min(begin + cached_values, size_)};
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      Trial trial = trials[i];
-      for_each_occupied(counts[i], stretch, [&](double, std::size_t first, std::size_t end) {
+    for (Trial& total : trials) {
+      Trial trial = total;
+      for_each_occupied(trial.bins, stretch, [&](double, std::size_t first, std::size_t end) {
         trial.score += count_term(end - first);
         trial.occupied += end > first ? 1 : 0;
       });
-      trials[i] = trial;
+      total = trial;
     }
   }
-  for (std::size_t i = 0; i < counts.size(); ++i) {
-    const auto m = static_cast<double>(counts[i]);
-    trials[i].bins = counts[i];
-    trials[i].score += n * std::log(m) + log_gamma(m / 2) - log_gamma(n + m / 2);
-    if (counts[i] == 1) trials[i].score = 0;
+}
+
+/// A value with r before it in its bin adds log(r + 1/2). Each SIMD lane holds a count of bins.
+void BinScorer::sum_by_values(std::span<Trial> trials) const {
+  using Lanes = kernels::Pack<double>;
+  constexpr std::size_t factors = 28;  // whose product cannot overflow, for under 1e11 values
+  constexpr double under_one = 1 - 0x1p-52;
+  std::array<double, kernels::pack_lanes> each{};
+  std::ranges::transform(trials, each.begin(), &Trial::bins);
+  const auto count = kernels::load<Lanes>(each.data());
+  Lanes last_bin = -1.0;
+  Lanes factor = 0.0;
+  Lanes occupied = 0.0;
+  Lanes total = 0.0;
+  for (std::size_t first = 0; first < size_; first += factors) {
+    Lanes product = 1.0;
+    for (std::size_t i = first; i < std::min(first + factors, size_); ++i) {
+      const Lanes bin = kernels::floor(count * std::min(fractions_[i], under_one));
+      const auto is_new = last_bin < bin;
+      factor = kernels::select(is_new, Lanes(0.5), factor + 1.0);
+      occupied = kernels::select(is_new, occupied + 1.0, occupied);
+      product *= factor;
+      last_bin = bin;
+    }
+    total += kernels::log(product);
+  }
+  kernels::store(each.data(), total);
+  for (std::size_t i = 0; i < trials.size(); ++i) trials[i].score = each[i];
+  kernels::store(each.data(), occupied);
+  for (std::size_t i = 0; i < trials.size(); ++i) {
+    trials[i].occupied = static_cast<std::size_t>(each[i]);
+  }
+}
+
+std::vector<Trial> BinScorer::scores(std::span<const std::size_t> counts) const {
+  const auto n = static_cast<double>(size_);
+  std::vector<Trial> trials;
+  double lookups = 0;
+  for (const std::size_t bins : counts) {
+    trials.push_back({bins});
+    lookups += most_occupied(bins);
+  }
+  const bool are_many = values_per_lookup * lookups > n;
+  if (!are_many) sum_by_bins(trials);
+  for (std::size_t first = 0; are_many && first < trials.size(); first += kernels::pack_lanes) {
+    const std::size_t lanes = std::min<std::size_t>(kernels::pack_lanes, trials.size() - first);
+    sum_by_values(std::span(trials).subspan(first, lanes));
+  }
+  for (Trial& trial : trials) {
+    const auto m = static_cast<double>(trial.bins);
+    trial.score += n * std::log(m) + log_gamma(m / 2) - log_gamma(n + m / 2);
+    if (trial.bins == 1) trial.score = 0;
+    trial.work = are_many ? size_ / (values_per_lookup * trials.size()) : trial.occupied;
   }
   return trials;
 }

@@ -1,4 +1,5 @@
-// Knuth's log posterior for a number of equal bins, at a cost of one lookup for each occupied bin.
+// Knuth's log posterior for a number of equal bins, by a lookup for each occupied bin or, if that
+// is quicker, by one pass over the values for several numbers.
 #pragma once
 
 #include <cstddef>
@@ -10,7 +11,8 @@ namespace kilochain::histogram {
 struct Trial {
   std::size_t bins = 0;
   double score = 0;
-  std::size_t occupied = 0;  ///< bins, and so the work that the trial took
+  std::size_t occupied = 0;  ///< bins
+  std::size_t work = 0;      ///< the time that it took, in lookups
 };
 
 /// The bins whose lowest values have these ranks.
@@ -48,6 +50,11 @@ class BinScorer {
   /// Calls `visit(bin, first, end)` with the ranks that each occupied bin holds.
   template <class Visit>
   void for_each_occupied(std::size_t bins, Stretch stretch, Visit visit) const;
+  /// Roughly.
+  double most_occupied(std::size_t bins) const;
+  /// Each fills in the occupied bins and the sum of their terms.
+  void sum_by_bins(std::span<Trial> trials) const;
+  void sum_by_values(std::span<Trial> trials) const;
   double count_term(std::size_t count) const;
   /// The pairs of a bin's values that share a slice of it.
   std::size_t close_pairs(double bin, std::size_t bins, std::size_t first, std::size_t end) const;

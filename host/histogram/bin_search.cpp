@@ -94,7 +94,7 @@ class Searcher {
     });
     for (const Trial& trial : trials) {
       found_.trials.push_back(trial);
-      work_ += static_cast<double>(trial.occupied);
+      work_ += static_cast<double>(trial.work);
       Trial& best = found_.best;
       if (trial.score > best.score || (trial.score == best.score && trial.bins < best.bins)) {
         best = trial;

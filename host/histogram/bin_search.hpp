@@ -14,7 +14,7 @@ struct BinSearch {
   bool complete = true;
 };
 
-/// The work, in occupied bins, after which a search gives up: some ten seconds of one core.
+/// The work, in lookups, after which a search gives up: some ten seconds of one core.
 inline constexpr double bin_search_budget = 2e9;
 
 /// Searches from 1 to `most` bins. The result does not depend on the thread count.
