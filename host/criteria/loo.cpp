@@ -35,6 +35,8 @@ Index draws_for(Index rows) { return std::clamp<Index>(20'000'000 / rows, 1000, 
 constexpr Index least_screened_rows = 100'000;
 constexpr Index screening_draws = 128;
 constexpr double most_quiet_range = 0.25;
+/// On a shorter one, every row's Pareto k is found, however little its sway.
+constexpr Index least_quiet_rows = 1000;
 
 /// The log likelihood of all that is observed in one copy of a row.
 std::optional<Expr> row_term(const model::TableModel& model) {
@@ -148,7 +150,12 @@ std::optional<Loo> cross_validate(const SampledPosterior& posterior, model::Tabl
     unscored = score_rows(model, *term, spread_draws(posterior, screening_draws),
                           std::move(unscored), score_quiet_row, posterior.target, scores);
   }
-  score_rows(model, *term, points, std::move(unscored), score_row, posterior.target, scores);
+  const auto score = [&](const Eigen::Ref<const ArrayXd>& log_likelihood, double weight) {
+    const auto quiet =
+        rows >= least_quiet_rows ? score_quiet_row(log_likelihood, weight) : std::nullopt;
+    return quiet ? *quiet : score_row(log_likelihood, weight);
+  };
+  score_rows(model, *term, points, std::move(unscored), score, posterior.target, scores);
   Loo loo = summarise(scores, selection, points.rows());
   if (loo.good < loo.pointwise.size()) {
     cautions.push_back(fmt::format(
