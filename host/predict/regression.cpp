@@ -58,18 +58,20 @@ std::optional<Barred> shown_at(const model::Specification& model, Expr predictor
   return measured ? prior : std::nullopt;
 }
 
+/// A scale is an error if the table fixes it, or if it differs by row other than with the
+/// predictor.
 Barred with_errors(const model::Observation& observation, const Barred& centre) {
   const Expr y = observation.value;
   const model::Distribution& distribution = observation.distribution;
   const auto errors =
       std::ranges::find(distribution.effects, model::Effect::Kind::measured, &model::Effect::kind);
-  if (errors != distribution.effects.end() && !errors->arguments[0]->varies &&
-      !errors->arguments[1]->varies) {
+  if (errors != distribution.effects.end()) {
     return {y, y - fabs(errors->arguments[0]), y + fabs(errors->arguments[1])};
   }
   if (centre.low == centre.value || distribution.family->of_logarithm) return {y, y, y};
   const Expr scale = distribution.arguments[distribution.family->scale];
-  return scale->varies ? Barred{y, y, y} : Barred{y, y - scale, y + scale};
+  const bool is_scatter = scale->varies && row_leaves(centre.low) == row_leaves(centre.value);
+  return is_scatter ? Barred{y, y, y} : Barred{y, y - scale, y + scale};
 }
 
 /// Whether the values are positive, and lie more evenly on a logarithmic axis.
@@ -82,32 +84,6 @@ bool suits_logarithms(std::vector<double> values) {
              std::abs((median - values.front()) / (values.back() - values.front()) - 0.5);
 }
 
-/// At most `most_regression_rows` of an expression's values, evenly among the rows.
-std::vector<double> shown_rows(model::TableModel& model, Expr cell) {
-  const model::Values all = model.constants()(cell.graph->make(model::Op::gather, {cell}), 1,
-                                              model.selection().size(model::per_row));
-  std::vector<double> shown(std::min(all.size(), most_regression_rows));
-  for (Eigen::Index i = 0; i < std::ssize(shown); ++i)
-    shown[i] = all(i * all.size() / std::ssize(shown));
-  return shown;
-}
-
-RegressionAxis axis_of(model::TableModel& model, std::string name, const Barred& cells) {
-  RegressionAxis axis{std::move(name), false, shown_rows(model, cells.value),
-                      shown_rows(model, cells.low), shown_rows(model, cells.high)};
-  axis.logarithmic = suits_logarithms(axis.values);
-  return axis;
-}
-
-std::string predictor_name(model::TableModel& model, Expr predictor, const Barred& shown) {
-  const int column = cells_read(shown.value)[0];
-  const model::Expr cell = predictor.graph->leaf(model::Op::column, column, model::per_row);
-  const auto same = [](double a, double b) { return !(std::abs(a - b) > 1e-9 * std::abs(b)); };
-  return std::ranges::equal(shown_rows(model, shown.value), shown_rows(model, cell), same)
-             ? model.selection().table->columns()[column].name()
-             : model.specification().unknowns[predictor->index].name;
-}
-
 /// NaN if any draw is.
 double quantile_of_draws(model::Values draws, double percent) {
   if (draws.hasNaN()) return std::nan("");
@@ -115,6 +91,41 @@ double quantile_of_draws(model::Values draws, double percent) {
       draws.data() + static_cast<long>(percent / 100 * static_cast<double>(draws.size()));
   std::nth_element(draws.data(), place, draws.data() + draws.size());
   return *place;
+}
+
+/// At most `most_regression_rows` of an expression's values, evenly among the rows, with every
+/// parameter at its median.
+std::vector<double> shown_rows(const FinishedRun& run, Expr cell) {
+  model::ParameterValues medians;
+  for (std::size_t i = 0; cell->varies && i < run.reported.size(); ++i) {
+    const model::Values& all = run.reported[i];
+    medians.emplace_back(model::Values::NullaryExpr(
+        1, all.cols(), [&](Eigen::Index item) { return quantile_of_draws(all.col(item), 50); }));
+  }
+  const Expr by_row = cell.graph->make(model::Op::gather, {cell});
+  const int rows = run.model.selection().size(model::per_row);
+  const model::Values all = cell->varies ? run.model.at(medians)(by_row, 1, rows)
+                                         : run.model.constants()(by_row, 1, rows);
+  std::vector<double> shown(std::min(all.size(), most_regression_rows));
+  for (Eigen::Index i = 0; i < std::ssize(shown); ++i)
+    shown[i] = all(i * all.size() / std::ssize(shown));
+  return shown;
+}
+
+RegressionAxis axis_of(const FinishedRun& run, std::string name, const Barred& cells) {
+  RegressionAxis axis{std::move(name), false, shown_rows(run, cells.value),
+                      shown_rows(run, cells.low), shown_rows(run, cells.high)};
+  axis.logarithmic = suits_logarithms(axis.values);
+  return axis;
+}
+
+std::string predictor_name(const FinishedRun& run, Expr predictor, const Barred& shown) {
+  const int column = cells_read(shown.value)[0];
+  const model::Expr cell = predictor.graph->leaf(model::Op::column, column, model::per_row);
+  const auto same = [](double a, double b) { return !(std::abs(a - b) > 1e-9 * std::abs(b)); };
+  return std::ranges::equal(shown_rows(run, shown.value), shown_rows(run, cell), same)
+             ? run.model.selection().table->columns()[column].name()
+             : run.model.specification().unknowns[predictor->index].name;
 }
 
 /// `curves` are the centre and perhaps its scatter, in terms of the probe.
@@ -172,15 +183,15 @@ std::optional<Regression> regression_of(const FinishedRun& run) {
     curves.insert(curves.end(), {at_probe(centre->low), at_probe(centre->high)});
   }
 
-  Regression result{.x = axis_of(model, predictor_name(model, predictors[0], *shown), *shown),
-                    .y = axis_of(model, observation.name, with_errors(observation, *centre))};
+  Regression result{.x = axis_of(run, predictor_name(run, predictors[0], *shown), *shown),
+                    .y = axis_of(run, observation.name, with_errors(observation, *centre))};
   const auto is_finite = [](double x) { return std::isfinite(x); };
   if (!std::ranges::all_of(result.x.values, is_finite) ||
       std::ranges::min(result.x.values) == std::ranges::max(result.x.values)) {
     return std::nullopt;
   }
   for (const double flag :
-       shown_rows(model, observation.distribution.limit.value_or(probe.constant(0)))) {
+       shown_rows(run, observation.distribution.limit.value_or(probe.constant(0)))) {
     result.limits.push_back(static_cast<int>(flag));
   }
   add_regression_curves(run, curves, result);

@@ -473,6 +473,18 @@ TEST(Curves, FollowARegressionOnOneColumn) {
   }
 }
 
+TEST(Curves, DrawErrorsAtTheParametersMedians) {
+  const Table table("t", {Column("x", Numbers{1, 2, 3}), Column("y", Numbers{2, 3, 7}),
+                          Column("e", Numbers{0.1, 0.2, 2})});
+  const Result result = predict(table, R"(j ~ lognormal(0, 0.3)
+      b ~ normal(0, 3)
+      observe y ~ normal(b * x, hypot(e, j)))",
+                                {.figures = true});
+  const Estimate& j = result.parameters[0].estimate;
+  EXPECT_NEAR(result.predictions.regression.value().y.high[2], 7 + std::hypot(2, j.quantiles[2]),
+              0.01 * j.sd);
+}
+
 TEST(Curves, ShowALatentPredictorWhereItWasMeasured) {
   const Table table("t", {Column("x", Numbers{1, 2, 30}), Column("y", Numbers{2, 3, 70}),
                           Column("flag", Numbers{0, 1, 0})});
