@@ -51,14 +51,33 @@ def fit_likelihood(
                 rows[1:, part] = derivatives.T
         return np.ascontiguousarray(rows[:, :count])
 
+    interrupts: list[KeyboardInterrupt] = []
+
+    def evaluate_despite_interrupt(values: Floats) -> Floats:
+        """The first Ctrl-C waits for the end of the step, so that the draws are kept."""
+        try:
+            return evaluate(values)
+        except KeyboardInterrupt as interrupt:
+            if interrupts:
+                raise
+            interrupts.append(interrupt)
+        return evaluate(values)
+
+    def goes_on(phase: str, fraction: float) -> object:
+        if interrupts:
+            raise interrupts[0]
+        return None if progress is None else progress(phase, fraction)
+
     source = model_of(priors, text)
     keywords = keywords_of(options)
     try:
         with delaying_exit():
-            watched = _core.fit_likelihood(evaluate, gradient, source, keywords, watching(progress))
-    except KeyboardInterrupt as interrupt:  # It struck inside the function.
-        watched = None, interrupt
-    return finish(Result, watched)
+            outcome, raised = _core.fit_likelihood(
+                evaluate_despite_interrupt, gradient, source, keywords, watching(goes_on)
+            )
+    except KeyboardInterrupt as interrupt:
+        outcome, raised = None, interrupt
+    return finish(Result, (outcome, raised or next(iter(interrupts), None)))
 
 
 def parameter_names(priors: Path | None = None, *, text: str | None = None) -> list[str]:

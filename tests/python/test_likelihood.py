@@ -1,5 +1,7 @@
 """A likelihood written in NumPy or JAX, against a posterior that is known exactly."""
 
+import signal
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -94,6 +96,26 @@ def test_an_exception_reaches_the_caller_intact(error, share_of_run):
     assert "failing" in [entry.name for entry in caught.traceback]
     if isinstance(error, KeyboardInterrupt):
         assert error.result is None
+
+
+def test_ctrl_c_inside_the_function_keeps_the_draws():
+    phases, sent = [], []
+
+    def interrupted(points):
+        if phases[-1:] == [("sampling", True)] and not sent:
+            sent.append(True)
+            signal.raise_signal(signal.SIGINT)
+        return log_likelihood(points)
+
+    with pytest.raises(KeyboardInterrupt) as caught:
+        kilochain.fit_likelihood(
+            interrupted,
+            text=PRIORS,
+            ess=1e7,
+            progress=lambda phase, fraction: phases.append((phase, fraction > 0)),
+        )
+    assert caught.value.result.to_dict()["interrupted"]
+    assert np.isfinite(caught.value.result.draws["line[0]"]).all()
 
 
 @pytest.mark.parametrize(
