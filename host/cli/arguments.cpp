@@ -1,10 +1,9 @@
 // Parses the shared options.
 #include "host/cli/arguments.hpp"
 
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
-
 #include <algorithm>
+
+#include "host/threads.hpp"
 
 namespace kilochain::cli {
 namespace {
@@ -55,21 +54,15 @@ void add_table_options(CLI::App& parser, TableArguments& arguments) {
   arguments.parser = &parser;
 }
 
-Table load_table(const TableArguments& arguments, std::span<const ModelText> models) {
+Table load_table(const TableArguments& arguments, int threads, std::span<const ModelText> models) {
   ReadOptions options = arguments.reading;
   std::string& needed = options.needed.emplace();
   for (const ModelText& model : models) needed += model.text + '\n';
-  int threads = tbb::info::default_concurrency();
   for (const CLI::Option* option : arguments.parser->get_options()) {
     if (!option->nonpositional()) continue;
-    for (const std::string& value : option->results()) {
-      needed += value + '\n';
-      if (option->check_lname("threads") && std::stoi(value) > 0) {
-        threads = std::min(threads, std::stoi(value));
-      }
-    }
+    for (const std::string& value : option->results()) needed += value + '\n';
   }
-  return tbb::task_arena(threads).execute([&] { return read_table(arguments.data, options); });
+  return with_threads(threads, [&] { return read_table(arguments.data, options); });
 }
 
 void add_output_options(CLI::App& parser, OutputArguments& arguments) {

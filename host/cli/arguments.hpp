@@ -21,8 +21,10 @@ struct TableArguments {
 /// Adds DATA and the options for reading it. Call it before adding other positional arguments.
 void add_table_options(CLI::App& parser, TableArguments& arguments);
 
-/// Loads the columns that the models or any of the command's options name.
-Table load_table(const TableArguments& arguments, std::span<const ModelText> models = {});
+/// Loads the columns that the models or any of the command's options name. `threads` is 0 for
+/// every core.
+Table load_table(const TableArguments& arguments, int threads,
+                 std::span<const ModelText> models = {});
 
 struct OutputArguments {
   bool json = false;

@@ -31,7 +31,7 @@ Status run_compare(const CompareArguments& arguments) {
   const Delivery delivery(arguments);
   std::vector<ModelText> models;
   for (const std::string& path : arguments.models) models.push_back(read_model(path));
-  const Table table = load_table(arguments, models);
+  const Table table = load_table(arguments, arguments.options.threads, models);
   if (!arguments.by.empty()) {
     return run_by_groups(arguments, [&](const By& by, const Options& options) {
       return compare_by(by, table, models, {options, arguments.sequential});

@@ -33,7 +33,7 @@ struct FitArguments : FittingArguments {
 Status run_fit(const FitArguments& arguments) {
   const Delivery delivery(arguments);
   const ModelText model = read_model(arguments.model);
-  const Table table = load_table(arguments, {&model, 1});
+  const Table table = load_table(arguments, arguments.options.threads, {&model, 1});
   if (!arguments.by.empty()) {
     return run_by_groups(arguments, [&](const By& by, const Options& options) {
       return fit_by(by, table, model, options);

@@ -33,7 +33,7 @@ struct KnuthArguments : TableArguments, OutputArguments {
 
 Status run_blocks(const BlocksArguments& arguments) {
   const Delivery delivery(arguments);
-  const Table table = load_table(arguments);
+  const Table table = load_table(arguments, /*threads=*/0);
   const Blocks result = blocks(table, arguments.columns, arguments.options);
   return delivery.deliver({.text = blocks_text(result),
                            .json = blocks_json(result),
@@ -45,7 +45,7 @@ Status run_blocks(const BlocksArguments& arguments) {
 
 Status run_knuth(const KnuthArguments& arguments) {
   const Delivery delivery(arguments);
-  const Table table = load_table(arguments);
+  const Table table = load_table(arguments, arguments.options.threads);
   const KnuthBins result = knuth(table, arguments.column, arguments.options);
   return delivery.deliver({.text = knuth_text(result),
                            .json = knuth_json(result),

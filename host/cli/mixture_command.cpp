@@ -43,7 +43,7 @@ Status show_model(const Table& table, const MixtureRequest& request, bool json) 
 
 Status run_mixture(const MixtureArguments& arguments) {
   const Delivery delivery(arguments);
-  const Table table = load_table(arguments);
+  const Table table = load_table(arguments, arguments.options.threads);
   if (arguments.show_model) return show_model(table, arguments.request, arguments.json);
   if (!arguments.by.empty()) {
     return run_by_groups(arguments, [&](const By& by, const Options& options) {

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <csignal>
 #include <memory>
 #include <numeric>
 #include <stdexcept>
@@ -75,17 +76,22 @@ class Painter {
       KILOCHAIN_JS(JSGlobalContextCreate)(nullptr), KILOCHAIN_JS(JSGlobalContextRelease)};
 };
 
-/// A page is drawn before the optimising compiler can repay its time. The engine reads its options
-/// when it first starts.
-void configure_engine() {
-  [[maybe_unused]] static const int done =
-      engine().find<int(const char*, int)>("jsc_options_set_boolean")("useDFGJIT", 0);
+/// The engine would take SIGUSR1 from the program, to pause its threads with. Once something else
+/// in the process has started it, it refuses another signal, and setting an option would crash.
+bool configure_engine() {
+  if (!engine().find<bool(int)>("JSConfigureSignalForGC")(SIGRTMAX - 4)) return false;
+  // A page is drawn before an optimising compiler, or collecting its garbage, can repay its time.
+  const auto set_flag = engine().find<int(const char*, int)>("jsc_options_set_boolean");
+  set_flag("useDFGJIT", 0);
+  set_flag("useConcurrentJIT", 0);
+  engine().find<int(const char*, unsigned)>("jsc_options_set_uint")("smallHeapSize", 64U << 20U);
+  return true;
 }
 
 }  // namespace
 
 std::vector<std::string> paint(const std::vector<std::string>& charts) {
-  configure_engine();
+  [[maybe_unused]] static const bool configured = configure_engine();
   std::vector<std::size_t> longest_first(charts.size());
   std::iota(longest_first.begin(), longest_first.end(), 0);
   std::ranges::sort(longest_first, std::greater(), [&](std::size_t i) { return charts[i].size(); });

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <fstream>
-#include <list>
 #include <system_error>
 #include <utility>
 
@@ -66,13 +65,16 @@ OutputFile text_file(std::string name, std::string text) {
   return {std::move(name), [text = std::move(text)](StagedFile& file) { file.write(text); }};
 }
 
-void write_files(const fs::path& folder, const std::vector<OutputFile>& files, Existing existing) {
-  std::list<StagedFile> staged;
+void StagedFiles::add(const std::vector<OutputFile>& files) {
   for (const OutputFile& file : files) {
-    file.fill(staged.emplace_back(folder / file.name));
-    staged.back().finish();
+    file.fill(files_.emplace_back(folder_ / file.name));
+    files_.back().finish();
+    names_.push_back(file.name);
   }
-  for (StagedFile& file : staged) file.publish(existing);
+}
+
+void StagedFiles::publish(Existing existing) {
+  for (StagedFile& file : files_) file.publish(existing);
 }
 
 OutputFolder::OutputFolder(fs::path path, Existing existing, PageOptions page)
@@ -88,15 +90,17 @@ OutputFolder::OutputFolder(fs::path path, Existing existing, PageOptions page)
   }
 }
 
-void OutputFolder::write(const std::vector<OutputFile>& files) const {
+void OutputFolder::write(const std::function<void(StagedFiles&)>& fill) const {
   std::error_code error;
   fs::create_directories(path_, error);
   if (error) throw std::system_error(error, "cannot create the folder " + path_.string());
 
   if (existing_ == Existing::replace) remove_drafts(path_);
   std::vector<std::string> stale = earlier_files(path_);
-  for (const OutputFile& file : files) std::erase(stale, file.name);
-  write_files(path_, files, existing_);
+  StagedFiles staged(path_);
+  fill(staged);
+  for (const std::string& name : staged.names()) std::erase(stale, name);
+  staged.publish(existing_);
   if (existing_ == Existing::keep) return;
   for (const std::string& name : stale) fs::remove(path_ / name);
 }

@@ -3,7 +3,9 @@
 
 #include <filesystem>
 #include <functional>
+#include <list>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "host/save/staged_file.hpp"
@@ -25,10 +27,21 @@ struct OutputFile {
 
 OutputFile text_file(std::string name, std::string text);
 
-/// Writes the files into an existing folder. None appears until all are complete.
-/// Throws std::runtime_error on failure.
-void write_files(const std::filesystem::path& folder, const std::vector<OutputFile>& files,
-                 Existing existing);
+/// Files for an existing folder, of which none appears until all are complete.
+/// Every failure throws std::runtime_error.
+class StagedFiles {
+ public:
+  explicit StagedFiles(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  void add(const std::vector<OutputFile>& files);
+  void publish(Existing existing);
+  const std::vector<std::string>& names() const { return names_; }
+
+ private:
+  std::filesystem::path folder_;
+  std::list<StagedFile> files_;
+  std::vector<std::string> names_;
+};
 
 class OutputFolder {
  public:
@@ -36,9 +49,12 @@ class OutputFolder {
   /// can be called before the work.
   OutputFolder(std::filesystem::path path, Existing existing, PageOptions page = {});
 
-  /// Creates the folder and writes the files. If they replace a run, then its other files, as its
-  /// report.json lists them, are removed. Throws std::runtime_error on failure.
-  void write(const std::vector<OutputFile>& files) const;
+  /// Creates the folder, and publishes the files that `fill` adds. If they replace a run, then its
+  /// other files, as its report.json lists them, are removed. Throws std::runtime_error on failure.
+  void write(const std::function<void(StagedFiles&)>& fill) const;
+  void write(const std::vector<OutputFile>& files) const {
+    write([&](StagedFiles& staged) { staged.add(files); });
+  }
   /// For a run that keeps no checkpoint: removes that of the run which it has replaced.
   void remove_stale_checkpoint() const;
 

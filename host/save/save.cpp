@@ -5,7 +5,9 @@
 #include <algorithm>
 #include <exception>
 #include <fstream>
+#include <future>
 #include <iterator>
+#include <optional>
 #include <utility>
 
 #include "host/page/draw_figures.hpp"
@@ -49,12 +51,11 @@ class Saving {
                         write_rows_csv(result, table,
                                        [&](std::string_view text) { file.write(text); });
                       }});
-    if (!attempt(posterior_name, netcdf::require_library)) return;
-    files_.push_back({posterior_name, [&](StagedFile& file) {
-                        file.write_with([&](const std::filesystem::path& path) {
-                          write_posterior(path, result, table, model, options);
-                        });
-                      }});
+    posterior_ = {posterior_name, [&](StagedFile& file) {
+                    file.write_with([&](const std::filesystem::path& path) {
+                      write_posterior(path, result, table, model, options);
+                    });
+                  }};
   }
 
   /// Which fit leads is not known beforehand, so the page's options may name another's parameters.
@@ -79,18 +80,26 @@ class Saving {
           "{}\nThe run is saved, and 'kilochain report' takes that option too.", error.what())));
     }
     page::Record record{.files = {}, .page = std::move(page), .options = options_};
-    // Drawing from the record's text makes the page the one that `redraw` would draw.
-    attempt(page::html_name, [&] {
-      std::ranges::move(page_files(page::read_record(page::record_text(record)), draws_),
-                        std::back_inserter(files_));
-    });
-    for (const OutputFile& file : files_) record.files.push_back(file.name);
-    files_.push_back(text_file(record_name, page::record_text(record)));
-    folder_.write(files_);
+    folder_.write([&](StagedFiles& staged) { stage(record, staged); });
     if (failure_) std::rethrow_exception(failure_);
   }
 
  private:
+  /// The page is drawn while the other files are written.
+  void stage(page::Record& record, StagedFiles& staged) {
+    // Drawing from the record's text makes the page the one that `redraw` would draw.
+    auto drawn = std::async(std::launch::async, [&] {
+      return page_files(page::read_record(page::record_text(record)), draws_);
+    });
+    staged.add(files_);
+    if (posterior_ && attempt(posterior_name, netcdf::require_library)) staged.add({*posterior_});
+    std::vector<OutputFile> page;
+    attempt(page::html_name, [&] { page = drawn.get(); });
+    staged.add(page);
+    record.files = staged.names();
+    staged.add({text_file(record_name, page::record_text(record))});
+  }
+
   template <class Step>
   bool attempt(const char* name, Step step) {
     try {
@@ -107,6 +116,7 @@ class Saving {
   const OutputFolder& folder_;
   PageOptions options_;
   std::vector<OutputFile> files_;
+  std::optional<OutputFile> posterior_;
   page::Draws draws_;
   std::string lacking_;
   std::exception_ptr failure_;
@@ -194,7 +204,9 @@ std::filesystem::path redraw(const std::filesystem::path& folder, const PageOpti
     if (std::ranges::count(record.files, file.name) == 0) record.files.push_back(file.name);
   }
   files.push_back(text_file(record_name, page::record_text(record)));
-  write_files(folder, files, Existing::replace);
+  StagedFiles staged(folder);
+  staged.add(files);
+  staged.publish(Existing::replace);
   return folder / page::html_name;
 }
 

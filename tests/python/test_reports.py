@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import sys
 from xml.etree import ElementTree
 
 import numpy as np
@@ -248,3 +249,14 @@ def test_names_and_cells_stay_text(command, visit, tmp_path):
     )
     assert json.loads(done.stdout)["counts"]
     assert "<i>\ufffd\ufffd" in texts_of(tmp_path / "knuth/histogram.svg")
+
+
+def test_drawing_leaves_the_callers_signal_handler(tmp_path):
+    script = """
+import signal, sys, kilochain
+signal.signal(signal.SIGUSR1, lambda *_: print("mine"))
+kilochain.knuth_bins([1, 2, 4, 8], out=sys.argv[1])
+signal.raise_signal(signal.SIGUSR1)
+"""
+    done = subprocess.run([sys.executable, "-c", script, tmp_path], capture_output=True, text=True)
+    assert (done.stdout, done.stderr) == ("mine\n", "")
