@@ -15,8 +15,9 @@
 
 namespace kilochain {
 
-/// A row per half chain and a column per step. The chain index runs fastest, so a sum over all
-/// chains at one lag is a single dot product, however short the chains are.
+/// A row per half chain, all the first halves first, and a column per step. The chain index runs
+/// fastest, so a sum over all chains at one lag is a single dot product, however short the chains
+/// are.
 using SplitChains = Eigen::ArrayXXd;
 
 /// Subtracts each row's mean from it.
@@ -27,9 +28,10 @@ inline ChainMoments centre(SplitChains& chains) {
   for (Eigen::Index step = 0; step < chains.cols(); ++step) means += chains.col(step);
   means /= length;
   for (Eigen::Index step = 0; step < chains.cols(); ++step) chains.col(step) -= means;
+  const Eigen::ArrayXXd paired = means.reshaped(chains.rows() / 2, 2).transpose();
   return {.length = static_cast<int>(chains.cols()),
-          .means = {means.data(), means.data() + means.size()},
-          .within = chains.square().sum() / (rows * (length - 1)),
+          .means = {paired.data(), paired.data() + paired.size()},
+          .within = chains.matrix().squaredNorm() / (rows * (length - 1)),
           .between = (means - means.mean()).square().sum() / (rows - 1)};
 }
 

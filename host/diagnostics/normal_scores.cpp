@@ -2,11 +2,13 @@
 #include "host/diagnostics/normal_scores.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <boost/math/special_functions/erf.hpp>
 #include <cmath>
 #include <cstdint>
-#include <cstdlib>
+#include <limits>
 #include <numbers>
+#include <numeric>
 
 namespace kilochain {
 namespace {
@@ -37,7 +39,8 @@ void expand_about(double p, double spacing, std::span<double> scores) {
 
 }  // namespace
 
-NormalScores::NormalScores(std::size_t count) : table_(count) {
+NormalScores::NormalScores(std::size_t count)
+    : table_(2 * count), of_tie_(count), distances_(count + 2) {
   const double spacing = 0.5 / (static_cast<double>(count) + 0.25);
   for (std::size_t first = 0; first + 1 < count;) {
     const std::size_t length = std::min(1 + first / 16, count - 1 - first);  // keeps h/p below 1/32
@@ -45,24 +48,50 @@ NormalScores::NormalScores(std::size_t count) : table_(count) {
     expand_about((centre + 1.25) * spacing, spacing, std::span(table_).subspan(first, length));
     first += length;
   }
+  for (std::size_t i = 0; i + 1 < count; ++i) table_[2 * count - 2 - i] = -table_[i];
 }
 
-// Rejected moves scatter ties too densely for branch prediction, so both passes use masks.
-void NormalScores::assign(const Ordering& order, std::span<double> scores) const {
-  const std::vector<double>& values = order.values;
-  const auto count = static_cast<std::uint32_t>(values.size());
-  const auto all_ones_if = [](bool test) { return 0U - static_cast<std::uint32_t>(test); };
-  std::vector<std::uint32_t> first_of_tie(count);
-  for (std::uint32_t i = 1, first = 0; i < count; ++i) {
-    first = std::max(first, i & all_ones_if(values[i - 1] < values[i]));
-    first_of_tie[i] = first;
+void NormalScores::of_values(const Ordering& order, std::span<double> scores) {
+  const auto starts = order.tie_starts();
+  for (std::size_t tie = 0; tie + 1 < starts.size(); ++tie)
+    of_tie_[tie] = score(starts[tie], starts[tie + 1] - starts[tie]);
+  spread(order, scores);
+}
+
+// The distances fall to the middle and rise again, so a merge outwards from there ranks them. They
+// are compared by their bits, which keep their order and are sooner at hand for the next step.
+void NormalScores::of_distances(const Ordering& order, std::span<double> scores) {
+  const auto values = order.values();
+  const auto starts = order.tie_starts();
+  const auto ties = std::ssize(starts) - 1;
+  const std::size_t half = values.size() / 2;
+  const double median = std::midpoint(values[half - 1], values[half]);
+  std::uint64_t* distance = distances_.data() + 1;
+  for (std::ptrdiff_t tie = 0; tie < ties; ++tie)
+    distance[tie] = std::bit_cast<std::uint64_t>(std::abs(values[starts[tie]] - median));
+  distance[-1] = distance[ties] = std::numeric_limits<std::uint64_t>::max();
+
+  std::ptrdiff_t right = std::ranges::lower_bound(starts, half) - starts.begin();
+  for (std::ptrdiff_t left = right - 1; right - left <= ties;) {
+    const std::size_t nearer = starts[right] - starts[left + 1];
+    if (distance[left] == distance[right]) [[unlikely]] {
+      of_tie_[left] = of_tie_[right] = score(nearer, starts[right + 1] - starts[left] - nearer);
+      --left;
+      ++right;
+    } else {
+      const auto goes_left = static_cast<std::ptrdiff_t>(distance[left] < distance[right]);
+      const std::ptrdiff_t tie = right - (right - left) * goes_left;
+      of_tie_[tie] = score(nearer, starts[tie + 1] - starts[tie]);
+      left -= goes_left;
+      right += 1 - goes_left;
+    }
   }
-  for (std::uint32_t i = count, last = count - 1; i-- > 0;) {
-    const std::int64_t from_middle = std::int64_t{first_of_tie[i]} + last - (count - 1);
-    scores[order.places[i]] =
-        std::copysign(table_[count - 1 - std::abs(from_middle)], static_cast<double>(from_middle));
-    last = std::min(last, (i - 1) | all_ones_if(first_of_tie[i] != i));
-  }
+  spread(order, scores);
+}
+
+void NormalScores::spread(const Ordering& order, std::span<double> scores) const {
+  std::ranges::transform(order.tie_of_draw(), scores.begin(),
+                         [&](std::uint32_t tie) { return of_tie_[tie]; });
 }
 
 }  // namespace kilochain

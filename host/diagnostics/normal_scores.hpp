@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -10,16 +11,23 @@
 namespace kilochain {
 
 /// Blom's scores for n draws: z = Phi^-1((rank - 3/8) / (n + 1/4)), with ranks from 1 and tied
-/// draws at their mean rank. The absolute error is below 1e-9.
+/// draws at their mean rank. The absolute error is below 1e-9. Scores are written in the order that
+/// the draws were given.
 class NormalScores {
  public:
   explicit NormalScores(std::size_t count);
-  /// Writes each draw's score at the place that the draw came from.
-  void assign(const Ordering& order, std::span<double> scores) const;
+  void of_values(const Ordering& order, std::span<double> scores);
+  /// Of the distances from the median. Needs an even number of draws.
+  void of_distances(const Ordering& order, std::span<double> scores);
 
  private:
-  /// For ranks 1, 1.5, 2, ... up to the middle one, whose score is 0. The rest mirror these.
-  std::vector<double> table_;
+  /// For `size` tied draws that come after `before` others.
+  double score(std::size_t before, std::size_t size) const { return table_[2 * before + size - 1]; }
+  void spread(const Ordering& order, std::span<double> scores) const;
+
+  std::vector<double> table_;  ///< for ranks 1, 1.5, 2, ..., n
+  std::vector<double> of_tie_;
+  std::vector<std::uint64_t> distances_;
 };
 
 }  // namespace kilochain

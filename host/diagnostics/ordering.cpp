@@ -11,98 +11,87 @@
 namespace kilochain {
 namespace {
 
-using Integers = std::vector<std::uint32_t>;
-
-constexpr int digit_bits = 10;
+constexpr int place_bits = 32;
+constexpr int digit_bits = 11;
 constexpr std::uint32_t digit_values = 1U << digit_bits;
 
-/// Enough digits that few unequal draws share a key.
-int digits_for(std::size_t count) { return count <= (1U << 15) ? 2 : 3; }
+/// Enough that few unequal draws share a key.
+int key_bits_for(std::size_t count) { return count <= (1U << 16) ? 2 * digit_bits : 31; }
 
-/// Keys that never fall as the draw rises. Halving keeps the widest range finite.
-Integers rounded_keys(std::span<const double> draws, double low, double high, int digits) {
-  const double last_key = std::ldexp(1.0, digits * digit_bits) - 1;
-  const double keys_per_half_unit =
-      std::min(last_key / (high / 2 - low / 2), std::numeric_limits<double>::max());
-  Integers keys(draws.size());
-#pragma omp simd
-  for (std::size_t i = 0; i < draws.size(); ++i) {
-    keys[i] = static_cast<std::int32_t>((draws[i] / 2 - low / 2) * keys_per_half_unit);
-  }
-  return keys;
-}
-
-/// The places in order of their keys, by a stable counting sort on each digit from the lowest.
-Integers radix_order(const Integers& keys, int digits) {
-  Integers places(keys.size());
-  Integers next(keys.size());
-  std::iota(places.begin(), places.end(), 0U);
-  for (int shift = 0; shift < digits * digit_bits; shift += digit_bits) {
-    const auto digit = [shift](std::uint32_t key) { return (key >> shift) % digit_values; };
-    std::array<std::uint32_t, digit_values> starts{};
-    for (const std::uint32_t key : keys) ++starts[digit(key)];
-    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0U);
-    for (const std::uint32_t place : places) next[starts[digit(keys[place])]++] = place;
-    places.swap(next);
-  }
-  return places;
-}
-
-/// Only draws that share a key can still be out of order.
-void sort_shared_keys(std::span<const double> draws, const Integers& keys, Ordering& order) {
-  auto& [values, places] = order;
-  for (std::size_t i = 1; i < values.size(); ++i) {
-    if (values[i - 1] <= values[i]) continue;
-    const std::uint32_t key = keys[places[i]];
-    std::size_t first = i;
-    while (first > 0 && keys[places[first - 1]] == key) --first;
-    while (i + 1 < values.size() && keys[places[i + 1]] == key) ++i;
-    std::sort(&places[first], &places[i] + 1,
-              [draws](std::uint32_t a, std::uint32_t b) { return draws[a] < draws[b]; });
-    for (std::size_t j = first; j <= i; ++j) values[j] = draws[places[j]];
-  }
-}
+std::uint32_t place_of(std::uint64_t entry) { return static_cast<std::uint32_t>(entry); }
+std::uint64_t key_of(std::uint64_t entry) { return entry >> place_bits; }
 
 }  // namespace
 
-Ordering order_draws(std::span<const double> draws, double low, double high) {
-  const int digits = digits_for(draws.size());
-  const Integers keys = rounded_keys(draws, low, high, digits);
-  Ordering order;
-  order.places = radix_order(keys, digits);
-  order.values.resize(draws.size());
-  for (std::size_t i = 0; i < draws.size(); ++i) order.values[i] = draws[order.places[i]];
-  sort_shared_keys(draws, keys, order);
-  return order;
+void Ordering::sort(std::span<const double> draws, double low, double high) {
+  const std::size_t count = draws.size();
+  entries_.resize(count);
+  values_.resize(count);
+  // Keys never fall as the draw rises. Halving keeps the widest range finite.
+  const int key_bits = key_bits_for(count);
+  const double keys_per_half_unit = std::min((std::ldexp(1.0, key_bits) - 1) / (high / 2 - low / 2),
+                                             std::numeric_limits<double>::max());
+  std::uint64_t* entries = entries_.data();
+#pragma omp simd
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto key = static_cast<std::int32_t>((draws[i] / 2 - low / 2) * keys_per_half_unit);
+    entries[i] = static_cast<std::uint64_t>(key) << place_bits | i;
+  }
+  sort_by_keys(key_bits);
+  for (std::size_t i = 0; i < count; ++i) values_[i] = draws[place_of(entries_[i])];
+  sort_shared_keys(draws);
+  find_ties();
 }
 
-// The distances fall to the middle and rise again, so a merge of the halves sorts them. Merging
-// from the middle and from the ends at once gives the processor two independent chains of work.
-Ordering fold_about_median(Ordering sorted) {
-  std::vector<double>& distance = sorted.values;
-  const std::size_t count = distance.size();
-  const std::size_t half = count / 2;
-  const double median = std::midpoint(distance[half - 1], distance[half]);
-#pragma omp simd
-  for (std::size_t i = 0; i < count; ++i) distance[i] = std::abs(distance[i] - median);
-
-  Ordering folded{std::vector<double>(count), Integers(count)};
-  const auto take = [&](std::size_t rank, std::size_t left, std::size_t right, bool from_left) {
-    const std::size_t from = right - (right - left) * from_left;
-    folded.values[rank] = distance[from];
-    folded.places[rank] = sorted.places[from];
-  };
-  for (std::size_t step = 0, near_left = half - 1, far_left = 0; step < half; ++step) {
-    const std::size_t near_right = near_left + step + 1;
-    const std::size_t far_right = far_left + count - 1 - step;
-    const bool left_is_nearest = distance[near_left] < distance[near_right];
-    const bool left_is_farthest = distance[far_left] >= distance[far_right];
-    take(step, near_left, near_right, left_is_nearest);
-    take(count - 1 - step, far_left, far_right, left_is_farthest);
-    near_left -= left_is_nearest;
-    far_left += left_is_farthest;
+/// A stable counting sort on each digit from the lowest. Each pass counts the next digit too.
+void Ordering::sort_by_keys(int key_bits) {
+  spare_.resize(entries_.size());
+  std::array<std::uint32_t, digit_values> counts{};
+  for (const std::uint64_t entry : entries_) ++counts[key_of(entry) % digit_values];
+  for (int shift = place_bits; shift < place_bits + key_bits; shift += digit_bits) {
+    std::array<std::uint32_t, digit_values> next;
+    std::exclusive_scan(counts.begin(), counts.end(), next.begin(), 0U);
+    counts.fill(0);
+    std::uint64_t* sorted = spare_.data();
+    for (const std::uint64_t entry : entries_) {
+      const std::uint64_t digits = entry >> shift;
+      sorted[next[digits % digit_values]++] = entry;
+      ++counts[digits / digit_values % digit_values];
+    }
+    entries_.swap(spare_);
   }
-  return folded;
+}
+
+/// Only draws that share a key can still be out of order.
+void Ordering::sort_shared_keys(std::span<const double> draws) {
+  const auto draw_of = [draws](std::uint64_t entry) { return draws[place_of(entry)]; };
+  for (auto fall = values_.begin();
+       (fall = std::is_sorted_until(fall, values_.end())) != values_.end();) {
+    const auto found = entries_.begin() + (fall - values_.begin());
+    const auto differs = [key = key_of(*found)](std::uint64_t entry) {
+      return key_of(entry) != key;
+    };
+    const auto first = std::find_if(std::reverse_iterator(found), entries_.rend(), differs).base();
+    const auto end = std::find_if(found, entries_.end(), differs);
+    std::ranges::sort(first, end, {}, draw_of);
+    fall = std::transform(first, end, fall - (found - first), draw_of);
+  }
+}
+
+/// Rejected moves scatter ties too densely for branch prediction, so there is no branch on them.
+void Ordering::find_ties() {
+  const auto count = static_cast<std::uint32_t>(values_.size());
+  starts_.resize(count + 1);
+  tie_of_draw_.resize(count);
+  std::uint32_t tie = 0;
+  for (std::uint32_t i = 1; i < count; ++i) {
+    tie_of_draw_[place_of(entries_[i - 1])] = tie;
+    starts_[tie + 1] = i;
+    tie += static_cast<std::uint32_t>(values_[i - 1] < values_[i]);
+  }
+  tie_of_draw_[place_of(entries_.back())] = tie;
+  starts_[tie + 1] = count;
+  ties_ = tie + 1;
 }
 
 double quantile(std::span<const double> sorted, double probability) {

@@ -35,8 +35,8 @@ std::span<double> as_span(SplitChains& chains) {
 /// Zero times an infinity or a NaN is a NaN. Unlike a test of each value, the sum vectorises.
 bool all_finite(std::span<const double> draws) { return (as_array(draws) * 0.0).sum() == 0; }
 
-Ordering order_of(std::span<const double> draws) {
-  return order_draws(draws, as_array(draws).minCoeff(), as_array(draws).maxCoeff());
+void sort_into(Ordering& order, std::span<const double> draws) {
+  order.sort(draws, as_array(draws).minCoeff(), as_array(draws).maxCoeff());
 }
 
 /// Offsets from the median, in units of a power of two near the largest magnitude. Sums of these
@@ -74,25 +74,17 @@ Estimate estimate_of_sorted(std::span<const double> sorted) {
 }
 
 /// A chain of odd length loses its middle draw.
-SplitChains split(std::span<const double> draws, DrawShape shape) {
-  const Eigen::Index half = shape.draws / 2;
-  SplitChains chains(2 * Eigen::Index{shape.chains}, half);
-  for (Eigen::Index step = 0; step < half; ++step) {
-    for (Eigen::Index chain = 0; chain < shape.chains; ++chain) {
-      chains(2 * chain, step) = draws[chain * shape.draws + step];
-      chains(2 * chain + 1, step) = draws[(chain + 1) * shape.draws - half + step];
-    }
-  }
-  return chains;
+void split(std::span<const double> draws, DrawShape shape, SplitChains& chains) {
+  const auto steps = as_array(draws).reshaped(shape.chains, shape.draws);
+  chains.topRows(shape.chains) = steps.leftCols(chains.cols());
+  chains.bottomRows(shape.chains) = steps.rightCols(chains.cols());
 }
 
 /// Puts back the draws that split() left out.
 std::vector<double> with_middle_draws(std::span<const double> sorted, std::span<const double> draws,
                                       DrawShape shape) {
-  std::vector<double> middles(shape.chains);
-  for (std::size_t chain = 0; chain < middles.size(); ++chain) {
-    middles[chain] = draws[chain * shape.draws + shape.draws / 2];
-  }
+  const auto step = draws.subspan(draws.size() / shape.draws * (shape.draws / 2), shape.chains);
+  std::vector<double> middles(step.begin(), step.end());
   std::ranges::sort(middles);
   std::vector<double> all(draws.size());
   std::ranges::merge(sorted, middles, all.begin());
@@ -102,20 +94,6 @@ std::vector<double> with_middle_draws(std::span<const double> sorted, std::span<
 double centre_and_count(SplitChains& chains) {
   const ChainMoments moments = centre(chains);
   return effective_size(chains, moments);
-}
-
-/// The lesser effective size of the indicators of lying at or below the 5% and 95% quantiles.
-double tail_size(const SplitChains& chains, std::span<const double> sorted) {
-  SplitChains indicator(chains.rows(), chains.cols());
-  const auto size_below = [&](double limit) {
-    const double* from = chains.data();
-    const std::span<double> to = as_span(indicator);
-#pragma omp simd
-    for (std::size_t i = 0; i < to.size(); ++i) to[i] = from[i] <= limit ? 1 : 0;
-    return centre_and_count(indicator);
-  };
-  return std::min(size_below(quantile(sorted, tail_probability)),
-                  size_below(quantile(sorted, 1 - tail_probability)));
 }
 
 /// Each R-hat is the greater of those for location and for scale. The latter is NaN, and ignored,
@@ -140,41 +118,60 @@ std::size_t split_count(DrawShape shape) {
 
 }  // namespace
 
-Summariser::Summariser(DrawShape shape) : shape_(shape), scores_(split_count(shape)) {}
+Summariser::Summariser(DrawShape shape)
+    : shape_(shape),
+      scores_(split_count(shape)),
+      chains_(2 * Eigen::Index{shape.chains}, shape.draws / 2),
+      transformed_(chains_.rows(), chains_.cols()) {}
 
-Summary Summariser::operator()(std::span<const double> draws) const {
+/// The lesser effective size of the indicators of lying at or below the 5% and 95% quantiles.
+double Summariser::tail_size(std::span<const double> sorted) {
+  const auto size_below = [&](double limit) {
+    const double* from = chains_.data();
+    const std::span<double> to = as_span(transformed_);
+#pragma omp simd
+    for (std::size_t i = 0; i < to.size(); ++i) to[i] = from[i] <= limit ? 1 : 0;
+    return centre_and_count(transformed_);
+  };
+  return std::min(size_below(quantile(sorted, tail_probability)),
+                  size_below(quantile(sorted, 1 - tail_probability)));
+}
+
+Summary Summariser::operator()(std::span<const double> draws) {
   if (draws.size() != static_cast<std::size_t>(shape_.chains) * shape_.draws) {
     throw std::invalid_argument("the number of draws does not match the chains' shape");
   }
   if (draws.empty() || shape_.draws < shortest_chain || !all_finite(draws)) {
     return {estimate_of(draws), no_diagnostics};
   }
-  SplitChains chains = split(draws, shape_);
-  Ordering order = order_of(as_span(chains));
+  split(draws, shape_, chains_);
+  sort_into(order_, as_span(chains_));
   std::vector<double> merged;
-  if (shape_.draws % 2 == 1) merged = with_middle_draws(order.values, draws, shape_);
-  const std::span<const double> sorted = merged.empty() ? order.values : merged;
+  if (shape_.draws % 2 == 1) merged = with_middle_draws(order_.values(), draws, shape_);
+  const std::span<const double> sorted = merged.empty() ? order_.values() : merged;
 
   Summary summary{estimate_of_sorted(sorted), no_diagnostics};
-  if (order.values.front() == order.values.back()) return summary;
+  if (order_.values().front() == order_.values().back()) return summary;
   Diagnostics& diagnostics = summary.diagnostics;
-  diagnostics.ess_tail = tail_size(chains, sorted);
+  diagnostics.ess_tail = tail_size(sorted);
 
-  // From here on, each transformation of the draws overwrites the one before.
-  chains = Offsets(sorted).of(chains);
-  diagnostics.mcse = summary.estimate.sd / std::sqrt(centre_and_count(chains));
+  transformed_ = Offsets(sorted).of(chains_);
+  diagnostics.mcse = summary.estimate.sd / std::sqrt(centre_and_count(transformed_));
 
-  scores_.assign(order, as_span(chains));
-  const ChainMoments bulk = centre(chains);
-  diagnostics.ess_bulk = effective_size(chains, bulk);
+  scores_.of_values(order_, as_span(transformed_));
+  const ChainMoments bulk = centre(transformed_);
+  diagnostics.ess_bulk = effective_size(transformed_, bulk);
 
-  scores_.assign(fold_about_median(std::move(order)), as_span(chains));
-  compare_chains(bulk, centre(chains), shape_, diagnostics);
+  scores_.of_distances(order_, as_span(transformed_));
+  compare_chains(bulk, centre(transformed_), shape_, diagnostics);
   return summary;
 }
 
 Estimate estimate_of(std::span<const double> draws) {
-  if (!draws.empty() && all_finite(draws)) return estimate_of_sorted(order_of(draws).values);
+  if (Ordering order; !draws.empty() && all_finite(draws)) {
+    sort_into(order, draws);
+    return estimate_of_sorted(order.values());
+  }
   Estimate estimate{undefined, undefined};
   estimate.quantiles.fill(undefined);
   return estimate;

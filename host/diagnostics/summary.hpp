@@ -3,13 +3,14 @@
 
 #include <span>
 
+#include "host/diagnostics/chains.hpp"
 #include "host/diagnostics/normal_scores.hpp"
 #include "kilochain/result.hpp"
 
 namespace kilochain {
 
-/// Draws are stored chain after chain. Consecutive chains form superchains of equal size, whose
-/// members share a starting point.
+/// Draws are stored as they were made: all chains' first, then their second. Consecutive chains
+/// form superchains of equal size, whose members share a starting point.
 struct DrawShape {
   int chains = 0;
   int draws = 0;  ///< per chain
@@ -21,18 +22,23 @@ struct Summary {
   Diagnostics diagnostics;
 };
 
-/// Holds what all quantities of one shape share. Safe to use from several threads.
+/// Holds the tables and the memory for quantities of one shape, so each thread needs its own.
 class Summariser {
  public:
   explicit Summariser(DrawShape shape);
   /// Diagnostics are NaN for a constant and for chains of under 4 draws; R-hat needs 2 chains,
   /// nested R-hat 2 equal superchains, and its p-value 2 chains in each. If a draw is not finite,
   /// everything is NaN. Throws std::invalid_argument if the draws do not fit the shape.
-  Summary operator()(std::span<const double> draws) const;
+  Summary operator()(std::span<const double> draws);
 
  private:
+  double tail_size(std::span<const double> sorted);
+
   DrawShape shape_;
   NormalScores scores_;
+  SplitChains chains_;
+  SplitChains transformed_;
+  Ordering order_;
 };
 
 /// Mean, sd and quantiles alone. NaN if there are no draws, or one is not finite.

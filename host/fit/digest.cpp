@@ -1,6 +1,7 @@
 #include "host/fit/digest.hpp"
 
 #include <fmt/format.h>
+#include <tbb/enumerable_thread_specific.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
@@ -41,11 +42,10 @@ bool memberships_are_fixed(const Eigen::MatrixXf& totals, const Eigen::ArrayXXf&
 /// Modes lighter than this are not listed.
 constexpr double least_mode_weight = 0.002;
 
-std::vector<double> chain_after_chain(const double* draws, Index count, int chains) {
-  std::vector<double> ordered(count);
+void chain_after_chain(const double* draws, Index count, int chains, std::vector<double>& ordered) {
+  ordered.resize(count);
   Eigen::Map<Eigen::MatrixXd>(ordered.data(), count / chains, chains) =
       Eigen::Map<const Eigen::MatrixXd>(draws, chains, count / chains).transpose();
-  return ordered;
 }
 
 void name_group(const model::TableModel& model, model::Domain domain, Index group,
@@ -106,14 +106,16 @@ void Digest::summarise(const model::ParameterValues& drawn) {
       parameter.parts = quantity.parts;
       if (domain != model::whole) name_group(model_, domain, item, parameter);
       parameter.derived = quantity.derived;
+      parameter.draws.reserve(count);  // on the caller's heap, which is the one that will free it
       columns.push_back(values.col(item).data());
       nodes.push_back(quantity.value.id);
     }
   }
-  const Summariser summariser({chains_, static_cast<int>(count / chains_), superchain_count});
+  tbb::enumerable_thread_specific<Summariser> summarisers(
+      DrawShape{chains_, static_cast<int>(count / chains_), superchain_count});
   tbb::parallel_for(std::size_t{0}, parameters_.size(), [&](std::size_t i) {
-    parameters_[i].draws = chain_after_chain(columns[i], count, chains_);
-    const Summary summary = summariser(parameters_[i].draws);
+    const Summary summary = summarisers.local()(std::span(columns[i], count));
+    chain_after_chain(columns[i], count, chains_, parameters_[i].draws);
     parameters_[i].estimate = summary.estimate;
     parameters_[i].diagnostics = summary.diagnostics;
   });

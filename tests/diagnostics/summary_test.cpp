@@ -55,6 +55,14 @@ void expect_no_diagnostics(const Summary& summary) {
   }
 }
 
+/// Of draws that are stored chain after chain.
+Summary summary_of(DrawShape shape, const Draws& draws) {
+  Draws by_step(draws.size());
+  for (std::size_t i = 0; i < draws.size(); ++i)
+    by_step[i % shape.draws * shape.chains + i / shape.draws] = draws[i];
+  return Summariser(shape)(by_step);
+}
+
 /// Stationary chains with unit variance and lag-one correlation rho.
 Draws autoregression(DrawShape shape, double rho, unsigned seed = 1) {
   std::mt19937_64 bits(seed);
@@ -85,7 +93,7 @@ TEST_P(StoredDraws, AgreeWithArviz) {
   }
   const Draws draws(std::istream_iterator<double>(file), {});
 
-  const Summary summary = Summariser(shape)(draws);
+  const Summary summary = summary_of(shape, draws);
   for (const auto& [name, value] : by_name(summary)) {
     const double reference = expected.at(name);
     if (std::isnan(reference)) {
@@ -106,15 +114,24 @@ INSTANTIATE_TEST_SUITE_P(Fixtures, StoredDraws,
                                          "heavy_tails", "apart", "unequal_scales"),
                          [](const auto& test) { return test.param; });
 
-void expect_ordered(const Ordering& order, const Draws& draws) {
-  Draws restored(draws.size(), std::nan(""));
-  for (std::size_t i = 0; i < draws.size(); ++i) restored.at(order.places[i]) = order.values[i];
-  EXPECT_EQ(restored, draws);
-  EXPECT_TRUE(std::ranges::is_sorted(order.values));
+/// Compares each score's probability with Blom's for the value's mean rank.
+void expect_scores_of(const Draws& values, const Draws& scores) {
+  Draws sorted = values;
+  std::ranges::sort(sorted);
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const auto tie = std::ranges::equal_range(sorted, values[i]);
+    const auto rank = static_cast<double>(2 * (tie.begin() - sorted.begin()) + tie.size() + 1) / 2;
+    const double z = scores[i];
+    const double miss = std::erfc(-z / std::numbers::sqrt2) / 2 -
+                        (rank - 0.375) / (static_cast<double>(values.size()) + 0.25);
+    const double density = std::exp(-z * z / 2) / std::sqrt(2 * std::numbers::pi);
+    ASSERT_LT(std::abs(miss / density), 1e-9) << i << " of " << values.size();
+  }
 }
 
-TEST(Ordering, SortsAndFoldsAnySpreadOfValues) {
-  for (const int count : {2, 8, 66, 5000, 40000}) {
+TEST(NormalScores, FollowTheRanksOfAnySpreadOfValues) {
+  Ordering order;
+  for (const int count : {1, 2, 7, 200000, 66, 5000}) {
     const Draws normal = autoregression({1, count, 1}, 0);
     for (const Draws& draws :
          {normal, mapped(normal, [](double x) { return std::round(x); }),
@@ -122,26 +139,32 @@ TEST(Ordering, SortsAndFoldsAnySpreadOfValues) {
           mapped(normal, [](double x) { return std::tanh(x) * 1.7e308; }),
           mapped(normal, [](double x) { return x * 1e-320; }), Draws(count, 3.0)}) {
       const auto [low, high] = std::ranges::minmax(draws);
-      const Ordering order = order_draws(draws, low, high);
-      expect_ordered(order, draws);
-      const double median = std::midpoint(order.values[count / 2 - 1], order.values[count / 2]);
-      expect_ordered(fold_about_median(order),
-                     mapped(draws, [median](double x) { return std::abs(x - median); }));
+      order.sort(draws, low, high);
+      Draws sorted = draws;
+      std::ranges::sort(sorted);
+      EXPECT_TRUE(std::ranges::equal(order.values(), sorted));
+      Draws scores(count);
+      NormalScores(count).of_values(order, scores);
+      expect_scores_of(draws, scores);
     }
   }
 }
 
-TEST(NormalScores, InvertTheNormalDistribution) {
-  for (const int count : {1, 2, 7, 65, 200000}) {
-    Draws ranks(count);
-    std::iota(ranks.begin(), ranks.end(), 1.0);
-    Draws scores(count);
-    NormalScores(count).assign(order_draws(ranks, 1, count), scores);
-    for (int i = 0; i < count; ++i) {
-      const double z = scores[i];
-      const double miss = std::erfc(-z / std::numbers::sqrt2) / 2 - (i + 0.625) / (count + 0.25);
-      const double density = std::exp(-z * z / 2) / std::sqrt(2 * std::numbers::pi);
-      ASSERT_LT(std::abs(miss / density), 1e-9) << i << " of " << count;
+// Whole numbers are equally far from the median on both sides.
+TEST(NormalScores, FollowTheRanksOfDistancesFromTheMedian) {
+  Ordering order;
+  for (const int count : {2, 8, 66, 5000}) {
+    const Draws normal = autoregression({1, count, 1}, 0);
+    for (const Draws& draws :
+         {normal, mapped(normal, [](double x) { return std::round(3 * x); }),
+          mapped(normal, [](double x) { return std::min(x, -0.5); }),
+          mapped(normal, [](double x) { return std::max(x, 0.5); }), Draws(count, 3.0)}) {
+      const auto [low, high] = std::ranges::minmax(draws);
+      order.sort(draws, low, high);
+      const double median = std::midpoint(order.values()[count / 2 - 1], order.values()[count / 2]);
+      Draws scores(count);
+      NormalScores(count).of_distances(order, scores);
+      expect_scores_of(mapped(draws, [median](double x) { return std::abs(x - median); }), scores);
     }
   }
 }
@@ -150,13 +173,12 @@ TEST(NormalScores, InvertTheNormalDistribution) {
 // a relative variance of about 2 (2m + 1) / N (Madras and Sokal 1988); 5 tau is a generous window.
 TEST(EffectiveSize, MatchesAnAutoregression) {
   const DrawShape shape{16, 50000, 4};
-  const Summariser summarise(shape);
   for (const double rho : {0.0, 0.5, 0.98}) {
     const Draws draws = autoregression(shape, rho);
     const auto count = static_cast<double>(draws.size());
     const double tau = (1 + rho) / (1 - rho);
     const double error = std::sqrt(2 * (10 * tau + 1) / count);
-    const Diagnostics found = summarise(draws).diagnostics;
+    const Diagnostics found = summary_of(shape, draws).diagnostics;
     EXPECT_NEAR(count / found.ess_bulk / tau, 1, 5 * error) << rho;
     EXPECT_NEAR(count * found.mcse * found.mcse / tau, 1, 5 * error) << rho;
   }
@@ -165,12 +187,11 @@ TEST(EffectiveSize, MatchesAnAutoregression) {
 TEST(NestedPValue, IsUniformForChainsThatForgotTheirStarts) {
   constexpr int runs = 2000;
   for (const DrawShape shape : {DrawShape{64, 4, 16}, DrawShape{32, 25, 4}}) {
-    const Summariser summarise(shape);
     Draws p_values;
     for (unsigned seed = 0; seed < runs; ++seed) {
       const Draws skewed =
           mapped(autoregression(shape, 0.8, seed), [](double x) { return std::exp(x); });
-      p_values.push_back(summarise(skewed).diagnostics.nested_p_value);
+      p_values.push_back(summary_of(shape, skewed).diagnostics.nested_p_value);
     }
     for (const double level : {0.01, 0.05, 0.25, 0.5, 0.75, 0.95}) {
       const auto below = std::ranges::count_if(p_values, [level](double p) { return p < level; });
@@ -184,15 +205,15 @@ TEST(NestedPValue, FindsOneStraySuperchainAmongThousandsOfShortChains) {
   const DrawShape shape{4096, 16, 16};
   Draws draws = autoregression(shape, 0.5);
   for (std::size_t i = 0; i < draws.size() / shape.superchains; ++i) draws[i] += 0.5;
-  EXPECT_LT(Summariser(shape)(draws).diagnostics.nested_p_value, 1e-10);
+  EXPECT_LT(summary_of(shape, draws).diagnostics.nested_p_value, 1e-10);
 }
 
 TEST(Summary, KeepsTheDigitsOfANarrowPeakFarFromZero) {
   constexpr double epoch = 2459000.12345;
   const DrawShape shape{64, 200, 8};
   const Draws dates = mapped(autoregression(shape, 0.3), [](double x) { return epoch + 1e-6 * x; });
-  const Summary far = Summariser(shape)(dates);
-  const Summary near = Summariser(shape)(mapped(dates, [](double x) { return x - epoch; }));
+  const Summary far = summary_of(shape, dates);
+  const Summary near = summary_of(shape, mapped(dates, [](double x) { return x - epoch; }));
   EXPECT_DOUBLE_EQ(far.estimate.mean, epoch + near.estimate.mean);
   EXPECT_NEAR(far.estimate.sd / near.estimate.sd, 1, 1e-12);
   EXPECT_NEAR(far.diagnostics.mcse / near.diagnostics.mcse, 1, 1e-12);
@@ -202,10 +223,10 @@ TEST(Summary, KeepsTheDigitsOfANarrowPeakFarFromZero) {
 TEST(Summary, ScalesToTheEndsOfTheDoubleRange) {
   const DrawShape shape{8, 51, 2};
   const Draws draws = autoregression(shape, 0.3);
-  const Statistics plain = by_name(Summariser(shape)(draws));
+  const Statistics plain = by_name(summary_of(shape, draws));
   for (const double scale : {0x1p-1000, 0x1p1000, 0x1p1021}) {
     const Draws scaled = mapped(draws, [scale](double x) { return x * scale; });
-    for (const auto& [name, value] : by_name(Summariser(shape)(scaled))) {
+    for (const auto& [name, value] : by_name(summary_of(shape, scaled))) {
       const bool has_units = name == "mean" || name == "sd" || name == "mcse" || name[0] == 'q';
       EXPECT_NEAR(value / (has_units ? scale : 1) / plain.at(name), 1, 1e-12) << name;
     }
@@ -214,7 +235,7 @@ TEST(Summary, ScalesToTheEndsOfTheDoubleRange) {
 
 TEST(Summary, OfAConstantIsExactAndUndiagnosed) {
   for (const double value : {0.0, 0.1, -1e300}) {
-    const Summary summary = Summariser({4, 25, 2})(Draws(100, value));
+    const Summary summary = summary_of({4, 25, 2}, Draws(100, value));
     EXPECT_EQ(summary.estimate.mean, value);
     EXPECT_EQ(summary.estimate.sd, 0);
     EXPECT_EQ(summary.estimate.quantiles.front(), value);
@@ -227,24 +248,24 @@ TEST(Summary, OfNonFiniteDrawsIsUndefined) {
   for (const double value : {std::nan(""), infinity, -infinity}) {
     Draws draws = autoregression(shape, 0);
     draws[12] = value;
-    const Summary summary = Summariser(shape)(draws);
+    const Summary summary = summary_of(shape, draws);
     EXPECT_TRUE(std::isnan(summary.estimate.mean));
     expect_no_diagnostics(summary);
   }
 }
 
 TEST(Summary, OfTooFewDrawsIsAnEstimateAlone) {
-  const Summary summary = Summariser({2, 2, 1})(Draws{1, 2, 3, 6});
+  const Summary summary = summary_of({2, 2, 1}, Draws{1, 2, 3, 6});
   EXPECT_EQ(summary.estimate.mean, 3);
   expect_no_diagnostics(summary);
-  expect_no_diagnostics(Summariser({0, 0, 0})({}));
+  expect_no_diagnostics(summary_of({0, 0, 0}, {}));
   EXPECT_EQ(estimate_of(Draws{7}).quantiles.back(), 7);
 }
 
 TEST(Summary, CondemnsChainsThatNeverMove) {
   Draws draws;
   for (int chain = 0; chain < 8; ++chain) draws.insert(draws.end(), 300, chain < 4 ? 0.1 : 0.7);
-  const Diagnostics found = Summariser({8, 300, 2})(draws).diagnostics;
+  const Diagnostics found = summary_of({8, 300, 2}, draws).diagnostics;
   EXPECT_GT(found.rhat, 100);
   EXPECT_LT(found.ess_bulk, 16);
   EXPECT_LT(found.nested_p_value, 1e-10);
