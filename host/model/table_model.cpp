@@ -139,7 +139,7 @@ Interpreter TableModel::at(const Points& points, int refinement) {
 
 /// In batches, so that the interpreter's intermediate values take little memory.
 ParameterValues TableModel::parameters_at(const Points& points) {
-  const Index batch = std::max<Index>(64, (1 << 17) / dimension() / 16 * 16);
+  const Index batch = std::max<Index>(64, (1 << 14) / dimension() / 16 * 16);
   ParameterValues values;
   for (const Coordinate& coordinate : posterior_.coordinates)
     values.emplace_back(points.rows(), selection().size(coordinate.leaf->domain));
