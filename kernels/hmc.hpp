@@ -93,11 +93,7 @@ KILOCHAIN_FN void choose_mode(const Chain<Real>& chain, Real uniform) {
   Real mode(0);
   if (metric.count > 1) {
     const Real total = mixture_log_density(metric, chain.current, chain.work, chain.terms);
-    Real cumulative(0);
-    for (int m = 0; m + 1 < metric.count; ++m) {
-      cumulative += exp(chain.terms[m] - total);
-      mode += indicator<Real>(cumulative < uniform);
-    }
+    mode = draw_by_share(metric, chain.terms, total, uniform);
     chain.notes.set(Note::log_mode_share, log_mode_share(chain, mode, total));
   }
   chain.notes.set(Note::mode, mode);

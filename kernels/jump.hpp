@@ -1,12 +1,13 @@
 // Independence Metropolis-Hastings jumps from the proposal mixture q. They carry chains between
 // modes and labellings, and so set their weights. A jump is ProposeJump, an evaluation, AcceptJump.
+// A reflection has ProposeReflection for its first stage.
 #pragma once
 
 #include "kernels/chains.hpp"
 
 namespace kilochain::kernels {
 
-/// Draws the trial from q: x = centre + L z sqrt(dof / chi^2), with z standard normal.
+/// Draws the trial from q: z = n sqrt(dof / chi^2), with n standard normal.
 struct ProposeJump {
   unsigned step;
 
@@ -26,11 +27,10 @@ struct ProposeJump {
 
     random.fill_normal(chain.work, chains.dimension);
     const Real stretch = sqrt(Real(proposal.dof) / random.chi_squared(proposal.dof));
-    const Chosen<Real> chosen(proposal, component);
-    for (int i = 0; i < chains.dimension; ++i) {
-      chain.trial.set(PointRows::position + i,
-                      chosen[proposal.layout.centre(i)] + stretch * chosen.times(chain.work, i));
-    }
+    Chosen<Real>(proposal, component)
+        .colour(
+            chain.work, stretch, [](int /*i*/) { return Real(0); },
+            chain.trial.from(PointRows::position));
   }
 
   template <class Real>
@@ -53,6 +53,52 @@ struct ProposeJump {
       }
       return low;
     });
+  }
+};
+
+/// Draws the trial on the far side of the centre of the chain's own component, which it picks by
+/// its share: z' = rho z + n sqrt((1 - rho^2) (dof + |z|^2) / chi^2), with n standard normal and
+/// dof + d degrees of freedom. This is Crank-Nicolson's step for a Student-t (Grumitt, Karamanis
+/// and Seljak 2024). It is reversible under q, so a jump's accept test serves.
+struct ProposeReflection {
+  /// Means and quantiles gain by this negative rho, and variances lose by its square.
+  static constexpr double correlation = -0.5;
+
+  unsigned step;
+
+  template <class Real>
+  KILOCHAIN_FN void run(const Chains& chains, int index) const {
+    const Chain<Real> chain(chains, index);
+    const StudentMixture& proposal = chain.tuning.proposal;
+    Random<Real> random(chains.key, index, step);
+    const auto u = random.uniforms();
+    Real component(0);
+    if (proposal.count > 1) {
+      const Real total = mixture_log_density(proposal, chain.current, chain.work, chain.terms);
+      component = draw_by_share(proposal, chain.terms, total, u[0]);
+    }
+    const Vector<Real> z = chain.momentum;  // which only a trajectory needs
+    Real distance(0);
+    for (int m = 0; m < proposal.count; ++m) {
+      const auto own = component == Real(m);
+      if (!any(own)) continue;
+      distance =
+          select(own, whiten(proposal, m, chain.current, chain.work).squared_length, distance);
+      for (int i = 0; i < chains.dimension; ++i) {
+        z.set(i, select(own, chain.work[i], z[i]));
+      }
+    }
+    chain.trial.set(PointRows::labelling, chain.current[PointRows::labelling]);
+    chain.notes.set(Note::log_uniform, convert<Real>(log(u.value[2])));
+
+    random.fill_normal(chain.work, chains.dimension);
+    const Real stretch =
+        sqrt(Real(1 - correlation * correlation) * (Real(proposal.dof) + distance) /
+             random.chi_squared(proposal.dof + chains.dimension));
+    Chosen<Real>(proposal, component)
+        .colour(
+            chain.work, stretch, [&](int i) { return Real(correlation) * z[i]; },
+            chain.trial.from(PointRows::position));
   }
 };
 

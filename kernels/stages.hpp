@@ -22,10 +22,11 @@ struct Evaluate {
   bool rows = true;  ///< false stops after `prepare`, with the prior alone
 };
 
-using Stage = std::variant<Evaluate, Copy, TemperedGradient, StartTrajectory, Leapfrog,
-                           EndTrajectory, PlantTree, Branch, AddLeaf, TallyTree, ProposeWalk,
-                           AcceptWalk, Probe, Differentiate, ProposeJump, AcceptJump, Rebase,
-                           ProposeNudge, AcceptNudge, Unfold, Fold, Climb, ProposeDraw, AcceptDraw>;
+using Stage =
+    std::variant<Evaluate, Copy, TemperedGradient, StartTrajectory, Leapfrog, EndTrajectory,
+                 PlantTree, Branch, AddLeaf, TallyTree, ProposeWalk, AcceptWalk, Probe,
+                 Differentiate, ProposeJump, ProposeReflection, AcceptJump, Rebase, ProposeNudge,
+                 AcceptNudge, Unfold, Fold, Climb, ProposeDraw, AcceptDraw>;
 
 /// The arguments of the population steps, which look across chains.
 struct Resampling {

@@ -46,7 +46,8 @@ Measure solve_bridge(const Draws& draws) {
   if (!(std::min(effective_terms(above), effective_terms(below)) > fewest_effective_terms))
     return {};
   const ArrayXd misses = above / above.mean() - below / below.mean();
-  const Eigen::Map<const Eigen::ArrayXXd> by_chain(misses.data(), draws.chains, draws.jumps);
+  const Eigen::Map<const Eigen::ArrayXXd> by_chain(misses.data(), draws.chains,
+                                                   misses.size() / draws.chains);
   return {reference + std::log(z), error_across_chains(by_chain.rowwise().mean())};
 }
 
@@ -65,6 +66,7 @@ Measure bridge_to_goal(const SampledPosterior& posterior, double worthwhile) {
   Measure measure = bridge(posterior);
   if (measure.error <= goal_error) return measure;
   Sampler& sampler = posterior.sampler;
+  sampler.stop_reflecting();
   Draws weights = posterior.draws.without_positions();
   double have = posterior.draws.per_chain();
   const double most =

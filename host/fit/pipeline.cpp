@@ -11,6 +11,7 @@
 #include "host/fit/digest.hpp"
 #include "host/fit/verdict.hpp"
 #include "host/fit/workbench.hpp"
+#include "host/inference/explore.hpp"
 #include "host/model/oversights.hpp"
 #include "host/model/refinement.hpp"
 #include "host/predict/predict.hpp"

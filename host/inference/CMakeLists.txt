@@ -9,6 +9,7 @@ add_library(
   curvature.cpp
   draws.cpp
   ellipsoid.cpp
+  exploration.cpp
   explore.cpp
   labellings.cpp
   local_bests.cpp
@@ -23,6 +24,7 @@ add_library(
   regression.cpp
   rule.cpp
   sampler.cpp
+  skewness.cpp
   target.cpp
   tempering.cpp)
 target_link_libraries(kilochain_inference PUBLIC kilochain_backend)

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/inference/sampler.hpp"
+#include "host/inference/skewness.hpp"
 
 namespace kilochain {
 namespace {
@@ -13,6 +14,7 @@ constexpr int rounds_per_warm_up = 6;
 constexpr int most_covered_dimension = 24;
 constexpr int most_components = 32;
 constexpr Eigen::Index most_fitted_draws = 16384;
+constexpr Eigen::Index most_matched_states = 256;
 /// The most evaluations between two kept draws, unless one iteration takes more.
 constexpr double most_evaluations_per_draw = 250;
 
@@ -41,6 +43,9 @@ Draws Sampler::adapt_step_size(int iterations) {
   for (int done = 0, update = 0; done < iterations; done += stride, ++update) {
     Draws draws = iterate(stride);
     tuning_.step_size = next_step_size(draws.acceptance(), update);
+    if (!target_.is_dense() && !walks() &&
+        (iterations - done - 1) / stride * chains_->count() < most_matched_states)
+      remember_states();
     if (4 * done >= iterations) later.push_back(std::move(draws));
     target_.report_or_stop("adapting",
                            (round_ + static_cast<double>(done) / iterations) / rounds_per_warm_up);
@@ -78,6 +83,27 @@ bool Sampler::lower_divergences(const Draws& draws) {
   return true;
 }
 
+/// Components that share the draws take up the skew between them.
+void Sampler::refit_skews(const Points& points) {
+  for (StudentComponent& component : fitted_.components) {
+    component.skews.resize(0);
+    if (component.weight <= nearly_all) continue;
+    skew_hubs(component, points);
+    if (recent_states_.table.size() > 0) match_spokes(component, recent_states_);
+  }
+}
+
+/// Keeps the chains' points and gradients, and as many from before as there is room for.
+void Sampler::remember_states() {
+  const Evaluated now = chains_->current();
+  const Eigen::Index fresh = std::min(now.table.rows(), most_matched_states);
+  const Eigen::Index kept = std::min(recent_states_.table.rows(), most_matched_states - fresh);
+  Eigen::MatrixXd table(fresh + kept, now.table.cols());
+  table.topRows(fresh) = now.table.topRows(fresh);
+  if (kept > 0) table.bottomRows(kept) = recent_states_.table.topRows(kept);
+  recent_states_ = {std::move(table), now.dimension};
+}
+
 /// Returns how much the metric changed.
 double Sampler::refit(const Draws& draws) {
   const Points points = draws.thinned(std::max(4096, 160 * target_.hubs()));
@@ -88,6 +114,7 @@ double Sampler::refit(const Draws& draws) {
     fitted_.grow(draws.thinned(most_fitted_draws), most_components);
   }
   fitted_.refit_dof(points);
+  refit_skews(points);
   // The worse the fit, the likelier a corner with a per cent or two of the mass that no draw has
   // shown. Chains would take long to find it, and the evidence would be low without a sign.
   // A few rows leave such corners however good the fit seems, and a caller's rows are unknown.

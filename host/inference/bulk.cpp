@@ -1,7 +1,6 @@
 #include "host/inference/bulk.hpp"
 
 #include <cmath>
-#include <limits>
 
 #include "host/inference/anchoring.hpp"
 #include "host/inference/curvature.hpp"
@@ -11,6 +10,8 @@ namespace {
 
 constexpr double annealing_growth = 0.08;
 constexpr int settling_steps = 8;
+/// In the log density. Optimisers stop at gains of a hundredth, so they can bear little more.
+constexpr double search_noise = 0.02;
 constexpr int most_rounds = 12;
 constexpr double settled_drift = 1.5;
 /// A block of particles measures a centre and a log scale with mean squared errors of about 0.04.
@@ -39,9 +40,10 @@ Summit middle_of(const Islands& islands, const std::vector<CoordinateRange>& anc
   return middle;
 }
 
-std::vector<Summit> climb_part(Target& target, const Points& starts, CoordinateRange moving) {
+std::vector<Summit> climb_part(Target& target, bool single, const Points& starts,
+                               CoordinateRange moving) {
   if (moving.size == 0) return {};
-  return climb(target, Extent::all_rows, false, starts, target.prior_scale(), 1, moving);
+  return climb(target, Extent::all_rows, single, starts, target.prior_scale(), 1, moving);
 }
 
 /// Groups trade off against other groups, and against other coefficients, along ridges that can be
@@ -55,21 +57,20 @@ bool has_ridges(const Target& target) {
           (form != Linearity::none && form != Linearity::one_way));
 }
 
-/// Moves every particle to the highest point that any reaches.
-std::optional<Summit> climb_ridges(Target& target, Points& points) {
-  const auto summits = climb_part(target, points, {0, target.dimension()});
+/// The highest point that any particle reaches.
+std::optional<Summit> top_of_ridges(Target& target, bool single, const Points& points) {
+  const auto summits = climb_part(target, single, points, {0, target.dimension()});
   if (summits.empty()) return std::nullopt;
-  points.rowwise() = summits.front().position.transpose();
   return summits.front();
 }
 
 /// Anchors the groups at their best values for the shared parameters of the particles. Their
 /// coordinates are then close to standard normals.
-void anchor_particles(Target& target, Points& points, RandomEngine& random) {
+void anchor_particles(Target& target, bool single, Points& points, RandomEngine& random) {
   const std::vector<CoordinateRange> anchored = target.model().anchored_ranges();
   if (anchored.empty()) return;
   const int shared = target.model().shared_dimension();
-  const auto summits = climb_part(target, points, {shared, target.dimension() - shared});
+  const auto summits = climb_part(target, single, points, {shared, target.dimension() - shared});
   if (summits.empty()) return;
   anchor_coordinates(target, summits[summits.size() / 2]);
   for (const auto [first, size] : anchored) {
@@ -79,9 +80,9 @@ void anchor_particles(Target& target, Points& points, RandomEngine& random) {
 
 /// Puts the shared parameters near their best values for each particle's latent ones, as in
 /// stochastic expectation-maximisation. HMC would crawl there, since they are many sd away.
-void fit_shared(Target& target, Points& points, RandomEngine& random) {
+void fit_shared(Target& target, bool single, Points& points, RandomEngine& random) {
   const int shared = target.model().shared_dimension();
-  const auto summits = climb_part(target, points, {0, shared});
+  const auto summits = climb_part(target, single, points, {0, shared});
   for (Eigen::Index i = 0; i < points.rows() && !summits.empty(); ++i) {
     const Summit& summit = summits[i % (summits.size() - summits.size() / 4)];
     points.row(i) = summit.position;
@@ -95,41 +96,51 @@ bool has_settled(const Points& before, const Points& after, int shared) {
   return (drift.abs() < settled_drift * robust_scale(after.leftCols(shared)).array()).all();
 }
 
+bool suits_single_precision(Target& target, const Islands& islands) {
+  if (!std::isfinite(islands.log_evidence(0))) return false;
+  const PrecisionCheck check(target, Extent::all_rows, islands.particles.positions());
+  Precision way{Extent::all_rows, true, true};
+  return check.passes(way, search_noise) && check.keeps_gradients_in_single();
+}
+
 }  // namespace
 
 std::optional<Exploration> anneal_to_bulk(Target& target, RandomEngine& random) {
   const Points drawn = target.model().prior_draws(kernels::block_chains, random);
   target.set_prior_scale(robust_scale(drawn));
-  TemperingPlan plan{Extent::all_rows, false, 1, 1, annealing_growth};
+  TemperingPlan plan{Extent::all_rows, target.callers_likelihood() == nullptr, 1, 1,
+                     annealing_growth};
   Islands islands = temper(target, drawn, plan, random);
+  if (plan.single_precision && !suits_single_precision(target, islands)) {
+    plan.single_precision = false;
+    islands = temper(target, drawn, plan, random);
+  }
   if (!std::isfinite(islands.log_evidence(0))) return std::nullopt;
 
+  const bool single = plan.single_precision;
+  const bool ridged = has_ridges(target);
   plan.settling_steps = settling_steps;
   for (int round = 0; round < most_rounds; ++round) {
     const Points before = islands.particles.positions();
     Points points = before;
-    if (has_ridges(target)) climb_ridges(target, points);
-    anchor_particles(target, points, random);
-    fit_shared(target, points, random);
+    if (const auto top = ridged ? top_of_ridges(target, single, points) : std::nullopt)
+      points.rowwise() = top->position.transpose();
+    anchor_particles(target, single, points, random);
+    fit_shared(target, single, points, random);
     islands = temper(target, points, plan, random);
     if (!std::isfinite(best_particle(islands).log_density)) return std::nullopt;
     if (has_settled(before, islands.particles.positions(), target.model().shared_dimension()))
       break;
   }
-  islands.log_evidence.setConstant(-std::numeric_limits<double>::infinity());
-
-  PeakList list(target);
+  const Points particles = islands.particles.positions();
   const Summit middle = middle_of(islands, target.model().anchored_ranges());
   std::optional<Ellipsoid> measured;
-  if (Points points = islands.particles.positions(); has_ridges(target)) {
-    if (const auto top = climb_ridges(target, points))
-      measured = measure_hubs(target, {top->position, middle.scale});
-  }
-  list.insert(
+  if (const auto top = ridged ? top_of_ridges(target, single, particles) : std::nullopt)
+    measured = measure_hubs(target, {top->position, middle.scale});
+  return around_one_peak(
+      target,
       measured.value_or(Ellipsoid::along_axes(middle.position, middle.scale, target.hubs())),
-      middle.log_density);
-  const PrecisionCheck check(target, Extent::all_rows, islands.particles.positions());
-  return Exploration{list.peaks(), list.labellings(), std::move(islands), check.cheapest(), ""};
+      middle.log_density, islands.particles, particles);
 }
 
 }  // namespace kilochain

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "host/inference/explore.hpp"
+#include "host/inference/exploration.hpp"
 
 namespace kilochain {
 

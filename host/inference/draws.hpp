@@ -18,9 +18,10 @@ struct Draws {
   Points positions;
   Eigen::VectorXd labellings;
   Eigen::ArrayXd divergent;  ///< 1 for the first state kept after a divergence
-  /// log(p / q) of every jump's proposal. These are independent draws from q, accepted or not.
+  /// log(p / q) of every jump's proposal, reflections aside. These are independent draws from q,
+  /// accepted or not.
   Eigen::ArrayXd proposed_log_weights;
-  /// log(p / q) of the chains after every jump.
+  /// log(p / q) of the chains after each of those.
   Eigen::ArrayXd log_weights;
 
   // Sums over moves of means over chains.

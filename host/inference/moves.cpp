@@ -91,6 +91,12 @@ void Population::queue_jump(bool follows_a_jump, bool with_gradients) {
   queue(kernels::AcceptJump{follows_a_jump, with_gradients});
 }
 
+void Population::queue_reflection(bool with_gradients) {
+  queue(kernels::ProposeReflection{target_.next_step()});
+  queue_evaluation(with_gradients);
+  queue(kernels::AcceptJump{true, with_gradients});
+}
+
 void Population::queue_nudge(const kernels::Members& members, bool with_gradients) {
   queue(kernels::ProposeNudge{members, target_.next_step()});
   queue_evaluation(with_gradients);

@@ -73,6 +73,8 @@ class Population {
   void queue_walk(int steps, bool with_gradients = false);
   /// Jumps without gradients are cheaper, but need `queue_gradients` before the next trajectory.
   void queue_jump(bool follows_a_jump = false, bool with_gradients = true);
+  /// Must follow a jump or another reflection.
+  void queue_reflection(bool with_gradients = true);
   /// Needs `queue_gradients` afterwards, whether or not its own evaluation computes them.
   void queue_nudge(const kernels::Members& members, bool with_gradients = false);
   void queue_gradients();

@@ -270,6 +270,7 @@ std::vector<double> Proposal::table() const {
         entry[layout.factor(i, j)] = shape.factor(i, j);
       entry[layout.diagonal(i)] =
           i < layout.hubs ? shape.factor(i, i) : shape.spokes(i - layout.hubs);
+      entry[layout.skew(i)] = component.skews.size() > 0 ? component.skews(i) : 0;
       entry[layout.centre(i)] = shape.centre(i);
       entry[layout.inverse_diagonal(i)] = 1 / entry[layout.diagonal(i)];
       entry[layout.inverse_scale(i)] = 1 / scale(i);

@@ -13,6 +13,9 @@ struct StudentComponent {
   double weight = 1;
   /// The probability of each labelling; empty if there is only one.
   Eigen::ArrayXd labellings{};
+  /// Of each whitened coordinate, or empty; see kernels::Skew. They leave the mean and the scale as
+  /// they are, so the fits and the densities on the host pass over them.
+  Eigen::ArrayXd skews{};
 };
 
 class Proposal {

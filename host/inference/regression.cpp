@@ -128,13 +128,10 @@ std::optional<Exploration> solve_regression(Target& target, RandomEngine& random
     return std::nullopt;
 
   if (target.has(Extent::fitted_rule)) fit_rule(target, {newton.shape()}, random);
-  PeakList list(target);
-  list.insert(newton.shape(), newton.height());
-  const PrecisionCheck check(target, Extent::all_rows,
-                             newton.shape().normal_draws(kernels::block_chains, random));
-  const Islands none{newton.probed(),
-                     Eigen::ArrayXd::Constant(1, -std::numeric_limits<double>::infinity())};
-  return Exploration{list.peaks(), list.labellings(), none, check.cheapest(), "", {}, true};
+  Exploration found = around_one_peak(target, newton.shape(), newton.height(), newton.probed(),
+                                      newton.shape().normal_draws(kernels::block_chains, random));
+  found.is_complete = true;
+  return found;
 }
 
 }  // namespace kilochain

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "host/inference/explore.hpp"
+#include "host/inference/exploration.hpp"
 
 namespace kilochain {
 

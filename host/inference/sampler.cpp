@@ -20,6 +20,10 @@ constexpr int most_steps_with_nudges = 10;
 constexpr int most_steps_with_jumps = 16;
 /// Around the one peak of a model with spokes, jumps accepted less often give less than HMC.
 constexpr double paying_jumps = 0.3;
+/// Of this many jumps, the first is always independent of the chain.
+constexpr int reflection_cycle = 4;
+/// A peak with this much less log mass than the heaviest needs no more jumps than those.
+constexpr double negligible_peak = 7;
 /// Rows times chains to run between looks at the caller, and doubles to hold on the device.
 constexpr double batch_work = 5e8;
 constexpr double batch_storage = 3e6;
@@ -54,6 +58,9 @@ Sampler::Sampler(Target& target, const Exploration& found, const Proposal& propo
       move_(local_move(target)),
       labellings_(found.labellings),
       has_one_peak_(found.is_complete),
+      may_reflect_(found.plains.empty() &&
+                   (found.peaks.size() == 1 ||
+                    found.peaks[1].log_mass < found.peaks[0].log_mass - negligible_peak)),
       precision_(found.precision),
       tuning_{.metric = proposal, .proposal = proposal, .step_size = first_step_size()} {
   if (!target.is_dense()) length_ = spoke_length;
@@ -150,9 +157,15 @@ int Sampler::jumps_per_iteration() const {
   return only_jumps_travel() ? 32 : std::clamp(steps_per_move(), 4, 8);
 }
 
+bool Sampler::reflects() const {
+  const auto is_nearly_all = [](const StudentComponent& part) { return part.weight > nearly_all; };
+  return may_reflect_ && !adapting_ && jumps_suffice() &&
+         std::ranges::any_of(fitted_.components, is_nearly_all);
+}
+
 int Sampler::jumps_per_draw() const {
   const bool cheap = target_.dimension() >= 16 && target_.cost(precision_.extent) < 1000;
-  return !adapting_ && (cheap || !target_.is_dense()) ? 2 : 1;
+  return !adapting_ && !reflects() && (cheap || !target_.is_dense()) ? 2 : 1;
 }
 
 /// One without gradients counts as a half.
@@ -168,12 +181,15 @@ double Sampler::draws_per_iteration() const {
                                         : 1.0 / thinning_;
 }
 
-/// Jumps accepted at a rate a everywhere have an autocorrelation time of (2 - a) / a. Chains stick
-/// longer in the tails, and allowing for that costs less than diagnosing the draws twice.
+/// Jumps of mean correlation rho, accepted at a rate a everywhere, have an autocorrelation time of
+/// 2 / (a (1 - rho)) - 1. Chains stick longer in the tails, and allowing for that costs less than
+/// diagnosing the draws twice.
 double Sampler::expected_efficiency() const {
   const double a = jump_acceptance_;
+  const double rho =
+      reflects() ? kernels::ProposeReflection::correlation * (1 - 1.0 / reflection_cycle) : 0;
   const double time =
-      (2 - a) / a + std::clamp(4.5 * (1 - a) - 0.1, 0.1, target_.is_dense() ? 0.55 : 1);
+      2 / (a * (1 - rho)) - 1 + std::clamp(4.5 * (1 - a) - 0.1, 0.1, target_.is_dense() ? 0.55 : 1);
   if (jumps_suffice()) return jumps_per_draw() / (time + jumps_per_draw() - 1);
   return target_.is_dense() || jumps_refresh() ? 0.6 : 0.85;
 }
@@ -197,7 +213,8 @@ Draws Sampler::iterate(int iterations) {
   draws.jumps = iterations * jumps_per_iteration();
   Recorder states(target_.device(), 1 + d,
                   static_cast<int>(std::lround(iterations * draws_per_iteration())), draws.chains);
-  Recorder weights(target_.device(), 2, draws.jumps, draws.chains);
+  const int cycle = reflects() ? reflection_cycle : 1;
+  Recorder weights(target_.device(), 2, draws.jumps / cycle, draws.chains);
   Recorder divergences(target_.device(), 1, iterations, draws.chains);
   const kernels::Matrix state = chains_->view().current.from(PointRows::labelling);
   const kernels::Matrix weight = chains_->view().notes.from(kernels::Note::proposed_log_weight);
@@ -212,8 +229,12 @@ Draws Sampler::iterate(int iterations) {
     chains_->queue(divergences.next(chains_->view().notes.from(kernels::Note::divergent)));
     if (draws_per_iteration() >= 2) chains_->queue(states.next(state));
     for (int jump = 0; jump < jumps_per_iteration(); ++jump) {
-      chains_->queue_jump(jump > 0, with_gradients);
-      chains_->queue(weights.next(weight));
+      if (jump % cycle == 0) {
+        chains_->queue_jump(jump > 0, with_gradients);
+        chains_->queue(weights.next(weight));
+      } else {
+        chains_->queue_reflection(with_gradients);
+      }
       if (keep_all && (jump + 1) % jumps_per_draw() == 0) chains_->queue(states.next(state));
     }
     for (const Nudger& nudger : nudgers_) {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "host/inference/draws.hpp"
-#include "host/inference/explore.hpp"
+#include "host/inference/exploration.hpp"
 #include "host/inference/nudger.hpp"
 
 namespace kilochain {
@@ -22,6 +22,8 @@ class Sampler {
   /// stopped it first.
   bool extend(Draws& draws, int per_chain);
   Draws no_draws() const;
+  /// Makes every later jump an independent one, which is what the evidence gains by.
+  void stop_reflecting() { may_reflect_ = false; }
   /// The work behind each draw of one chain, in rows.
   double work_per_draw() const;
   /// Chains like the sampler's own, not yet placed.
@@ -46,6 +48,8 @@ class Sampler {
   static constexpr double first_length = 1.8;
   static constexpr int most_leapfrog_steps = 512;
   static constexpr double useless_jumps = 0.02;
+  /// A component of more weight than this stands for the whole posterior.
+  static constexpr double nearly_all = 0.99;
 
   /// If so, each jump is worth more than a trajectory and gives a draw, and little needs adapting.
   bool jumps_suffice() const { return is_automatic() && jump_acceptance_ > 0.6 && !jumps_failed_; }
@@ -58,6 +62,8 @@ class Sampler {
   bool jumps_refresh() const {
     return thinning_ == 1 && nudgers_.empty() && jump_acceptance_ * jumps_per_iteration() > 1.2;
   }
+  /// Whether most jumps are reflections. Those seldom leave their component, so there must be one.
+  bool reflects() const;
   bool is_automatic() const { return target_.options().sampler == SamplerChoice::automatic; }
   bool walks() const { return move_ == SamplerChoice::metropolis; }
   int most_steps() const;
@@ -74,6 +80,8 @@ class Sampler {
   bool adapt_length(const Draws& draws);
   bool lower_divergences(const Draws& draws);
   double refit(const Draws& draws);
+  void refit_skews(const Points& points);
+  void remember_states();
   void cover_stuck_chains(const Draws& draws);
   void start(const Exploration& found);
 
@@ -81,10 +89,12 @@ class Sampler {
   SamplerChoice move_;
   const Labellings& labellings_;
   bool has_one_peak_;
+  bool may_reflect_;
   std::unique_ptr<Population> chains_;
   Precision precision_;
   Tuning tuning_;
-  Proposal fitted_;  ///< the proposal, without its cover
+  Proposal fitted_;          ///< the proposal, without its cover
+  Evaluated recent_states_;  ///< newest first; kept where there are spokes
   int precision_changes_ = 0;
   int round_ = 0;
   int tree_steps_ = 7;  ///< the mean over the last run of NUTS

@@ -57,8 +57,11 @@ TEST(CallersLikelihood, CarriesItsGradientThroughTheTransforms) {
     const Result result = fit({evaluate, true}, priors, {.sampler = sampler});
     expect_answer(result, 10.0 / 3, std::lgamma(10) - 10 * std::log(3) - std::lgamma(3));
     EXPECT_EQ(result.parameters[2].name, "wait");
-    // A wrong gradient would leave the draws exact, but need very short steps.
-    EXPECT_LT(result.sampling.leapfrog_steps, 12);
+    // A wrong gradient would leave the draws exact, but need very short steps. Lock-step trees say
+    // little of that, since one deep tree keeps them all growing.
+    if (sampler == SamplerChoice::automatic) {
+      EXPECT_LT(result.sampling.leapfrog_steps, 6);
+    }
   }
 }
 

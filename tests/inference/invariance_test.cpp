@@ -152,6 +152,20 @@ TEST_P(EveryBackend, JumpsAreInvariant) {
   check_invariance(GetParam(), unequal_priors, {.blobs = two_blobs, .count = 30});
 }
 
+// Seven components are more than a pack of chains blends.
+TEST_P(EveryBackend, SkewedJumpsAndReflectionsAreInvariant) {
+  const Blob skewed{{0, 0, 0}, 1.6, 1, 1, 0.7};
+  const Blob other{{0, 1, -1}, 0.6, 0.5, 1, -0.5};
+  for (const std::vector<Blob>& blobs : {std::vector{skewed},
+                                         {skewed, other},
+                                         {other, skewed, other, other, skewed, other, other}}) {
+    for (const bool reflections : {false, true}) {
+      check_invariance(GetParam(), unequal_priors,
+                       {.blobs = blobs, .reflections = reflections, .count = 50});
+    }
+  }
+}
+
 void check_folded(Backend backend, const std::string& text, const Point& centre, int labellings) {
   const std::vector<Blob> blobs{{centre, 0.8, 0.4}, {Point(centre.size()), 1.3, 0.6}};
   check_invariance(backend, text,
@@ -167,7 +181,11 @@ void check_folded(Backend backend, const std::string& text, const Point& centre,
                       .sampler = sampler},
                      labellings);
   }
-  check_invariance(backend, text, {.blobs = blobs, .folded = true, .count = 80}, labellings);
+  for (const bool reflections : {false, true}) {
+    check_invariance(backend, text,
+                     {.blobs = blobs, .folded = true, .reflections = reflections, .count = 80},
+                     labellings);
+  }
   check_invariance(backend, text, {.blobs = blobs, .folded = true, .nudges = true, .count = 80},
                    labellings);
 }

@@ -46,7 +46,9 @@ Proposal mixture_of(const std::vector<Blob>& blobs) {
     }
     shape.spokes = shape.factor.diagonal().tail(blob.spokes);
     shape.factor.conservativeResize(dimension, dimension - blob.spokes);
-    mixture.components.push_back({shape, blob.weight});
+    const Eigen::ArrayXd skews =
+        Eigen::ArrayXd::NullaryExpr(dimension, [&](Index i) { return i % 2 == 0 ? blob.skew : 0; });
+    mixture.components.push_back({shape, blob.weight, {}, skews});
   }
   return mixture;
 }
@@ -138,7 +140,11 @@ Journey Compiled::advance(const std::vector<Point>& start, const Moves& moves) c
       chains.queue_hmc(moves.leapfrog_steps);
     } else {
       // Runs of five jumps, every other one without gradients.
-      chains.queue_jump(move % 5 > 0, move % 10 >= 5);
+      if (moves.reflections && move % 5 > 0) {
+        chains.queue_reflection(move % 10 >= 5);
+      } else {
+        chains.queue_jump(move % 5 > 0, move % 10 >= 5);
+      }
       if (move % 10 == 4) chains.queue_gradients();
     }
   }

@@ -16,7 +16,8 @@ struct Blob {
   Point centre;
   double scale = 1;
   double weight = 1;
-  int spokes = 0;  ///< how many of the last coordinates depend on the others alone
+  int spokes = 0;   ///< how many of the last coordinates depend on the others alone
+  double skew = 0;  ///< of every other coordinate
 };
 
 struct Moves {
@@ -25,7 +26,8 @@ struct Moves {
   double step_size = 1;
   double temperature = 1;
   bool folded = false;
-  bool nudges = false;  ///< in place of the jumps
+  bool nudges = false;       ///< in place of the jumps
+  bool reflections = false;  ///< in place of four jumps in five
   int count = 20;
   SamplerChoice sampler = SamplerChoice::hmc;  ///< what takes those steps
 };
