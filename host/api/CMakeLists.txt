@@ -1,4 +1,4 @@
-add_library(kilochain_api STATIC calls.cpp module.cpp report.cpp version.cpp)
+add_library(kilochain_api STATIC calls.cpp module.cpp outcome.cpp report.cpp version.cpp)
 target_compile_definitions(kilochain_api PRIVATE KILOCHAIN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kilochain_api PUBLIC kilochain_compare kilochain_groups kilochain_histogram kilochain_reject kilochain_mixture
                                            kilochain_save kilochain_settings)

@@ -50,49 +50,6 @@ struct Fitting {
   Output output;
 };
 
-template <class Value>
-std::shared_ptr<const Value> share(Value value) {
-  return std::make_shared<const Value>(std::move(value));
-}
-
-template <class Value>
-Outcome outcome_of(const std::shared_ptr<const Value>& value, const SharedTable& table) {
-  return {.result = value,
-          .json = [value] { return json_of(*value); },
-          .text = [value, table] { return text_of(*value, *table); },
-          .warnings = value->warnings,
-          .interrupted = value->interrupted,
-          .out_of_time = value->out_of_time,
-          .table = table};
-}
-
-Outcome outcome_of_fits(const std::shared_ptr<const Result>& result, const SharedTable& table) {
-  Outcome outcome = outcome_of(result, table);
-  outcome.trustworthy = result->converged;
-  outcome.fits = {result.get()};
-  return outcome;
-}
-
-Outcome outcome_of_fits(const std::shared_ptr<const Comparison>& comparison,
-                        const SharedTable& table) {
-  Outcome outcome = outcome_of(comparison, table);
-  outcome.trustworthy = comparison->resolved;
-  for (const ComparedModel& model : comparison->models) outcome.fits.push_back(&model.fit);
-  outcome.best = comparison->leader;
-  return outcome;
-}
-
-Outcome outcome_of_fits(const std::shared_ptr<const MixtureChoice>& choice,
-                        const SharedTable& table) {
-  Outcome outcome = outcome_of(choice, table);
-  outcome.trustworthy = choice->trustworthy;
-  for (const MixtureFit& each : choice->fits) outcome.fits.push_back(&each.result);
-  outcome.best = choice->best;
-  const std::vector<std::string>& own = outcome.fits[outcome.best]->warnings;
-  outcome.warnings.insert(outcome.warnings.begin(), own.begin(), own.end());
-  return outcome;
-}
-
 template <class Format>
 std::string written_as(const GroupOutcomes& groups) {
   Format format;
@@ -117,8 +74,8 @@ class ByGroups {
       groups->summaries.push_back(std::move(group.summary));
       if (by_.keep_results) groups->outcomes.emplace_back();
       if (!group.table) return;
-      groups->outcomes.back() = outcome_of_fits(share(std::get<Value>(std::move(group.result))),
-                                                share(std::move(*group.table)));
+      groups->outcomes.back() = outcome_of(share(std::get<Value>(std::move(group.result))),
+                                           share(std::move(*group.table)));
     };
     const GroupTally& tally = groups->tally = call(by_);
     return {.result = groups,
@@ -134,16 +91,6 @@ class ByGroups {
  private:
   By by_;
 };
-
-template <class Bins>
-Outcome outcome_of_bins(const std::shared_ptr<const Bins>& bins, std::string (*json)(const Bins&),
-                        std::string (*text)(const Bins&)) {
-  return {.result = bins,
-          .json = [bins, json] { return json(*bins); },
-          .text = [bins, text] { return text(*bins); },
-          .warnings = bins->warnings,
-          .histogram = bins.get()};
-}
 
 }  // namespace
 
@@ -169,8 +116,7 @@ Outcome fit(const SharedTable& table, const ModelText& model, const Request& req
         [&](const By& by) { return fit_by(by, *table, model, fitting.options); });
   }
   const auto result = share(kilochain::fit(*table, model, fitting.options));
-  return fitting.output.saving(outcome_of_fits(result, table), *result, *table, model,
-                               fitting.options);
+  return fitting.output.saving(outcome_of(result, table), *result, *table, model, fitting.options);
 }
 
 Outcome compare(const SharedTable& table, std::span<const ModelText> models,
@@ -184,7 +130,7 @@ Outcome compare(const SharedTable& table, std::span<const ModelText> models,
     });
   }
   const auto comparison = share(kilochain::compare(*table, models, {fitting.options, sequential}));
-  return fitting.output.saving(outcome_of_fits(comparison, table), *comparison, *table, models,
+  return fitting.output.saving(outcome_of(comparison, table), *comparison, *table, models,
                                fitting.options);
 }
 
@@ -197,8 +143,7 @@ Outcome mixture(const SharedTable& table, const Request& request) {
         [&](const By& by) { return mixture_by(by, *table, wanted, fitting.options); });
   }
   const auto choice = share(kilochain::mixture(*table, wanted, fitting.options));
-  return fitting.output.saving(outcome_of_fits(choice, table), *choice, *table, wanted,
-                               fitting.options);
+  return fitting.output.saving(outcome_of(choice, table), *choice, *table, wanted, fitting.options);
 }
 
 Outcome fit_likelihood(const Likelihood& likelihood, const ModelText& priors,
@@ -206,8 +151,7 @@ Outcome fit_likelihood(const Likelihood& likelihood, const ModelText& priors,
   const Fitting fitting(request, {});
   const auto result = share(kilochain::fit(likelihood, priors, fitting.options));
   const SharedTable none = share(Table(priors.name, {}));
-  return fitting.output.saving(outcome_of_fits(result, none), *result, *none, priors,
-                               fitting.options);
+  return fitting.output.saving(outcome_of(result, none), *result, *none, priors, fitting.options);
 }
 
 Outcome blocks(const SharedTable& table, const Request& request) {
@@ -215,7 +159,7 @@ Outcome blocks(const SharedTable& table, const Request& request) {
   BlocksOptions options;
   const Output output(request.keywords, blocks_settings(columns, options));
   const auto bins = share(kilochain::blocks(*table, columns, options));
-  return output.saving(outcome_of_bins(bins, blocks_json, blocks_text), *bins, *table, columns);
+  return output.saving(outcome_of(bins), *bins, *table, columns);
 }
 
 Outcome knuth(const SharedTable& table, const Request& request) {
@@ -223,9 +167,7 @@ Outcome knuth(const SharedTable& table, const Request& request) {
   KnuthOptions options;
   const Output output(request.keywords, knuth_settings(column, options));
   const auto bins = share(kilochain::knuth(*table, column, options));
-  Outcome outcome = outcome_of_bins(bins, knuth_json, knuth_text);
-  outcome.trustworthy = bins->complete;
-  return output.saving(outcome, *bins, *table);
+  return output.saving(outcome_of(bins), *bins, *table);
 }
 
 Outcome reject(const Request& request) {
@@ -234,14 +176,7 @@ Outcome reject(const Request& request) {
   options.progress = request.progress;
   const Output output(request.keywords, reject_settings(wanted, options));
   const auto result = share(kilochain::reject(wanted, options));
-  return output.saving({.result = result,
-                        .json = [result] { return reject_json(*result); },
-                        .text = [result] { return reject_text(*result); },
-                        .warnings = result->warnings,
-                        .trustworthy = result->trustworthy(),
-                        .interrupted = result->interrupted,
-                        .rejection = result.get()},
-                       *result);
+  return output.saving(outcome_of(result), *result);
 }
 
 std::filesystem::path report(const std::filesystem::path& folder, const Keywords& keywords) {

@@ -15,9 +15,6 @@ struct Request {
   std::function<bool(const Progress&)> progress{};
 };
 
-/// An outcome keeps its table, from which its text is written.
-using SharedTable = std::shared_ptr<const Table>;
-
 Table read_table(const std::filesystem::path& path, const Keywords& keywords);
 Outcome columns(const Table& table);
 

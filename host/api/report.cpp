@@ -1,29 +1,9 @@
 #include "kilochain/report.hpp"
 
 #include "host/api/folder_of.hpp"
-#include "host/report/comparison.hpp"
-#include "host/report/json.hpp"
-#include "host/report/mixture_report.hpp"
-#include "host/report/text.hpp"
 #include "host/save/save.hpp"
 
 namespace kilochain {
-
-std::string json_of(const Result& result) { return summary_json(result); }
-std::string json_of(const Comparison& comparison) { return comparison_json(comparison); }
-std::string json_of(const MixtureChoice& choice) { return mixture_json(choice); }
-
-std::string text_of(const Result& result, const Table& table) {
-  return summary_text(result, table);
-}
-
-std::string text_of(const Comparison& comparison, const Table& table) {
-  return comparison_text(comparison, table);
-}
-
-std::string text_of(const MixtureChoice& choice, const Table& table) {
-  return mixture_text(choice, table);
-}
 
 void save(const Destination& destination, const Result& result, const Table& table,
           const ModelText& model, const Options& options) {

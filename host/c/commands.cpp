@@ -6,24 +6,24 @@ using namespace kilochain::c;
 
 namespace {
 
-kc_status status_of(const Outcome& outcome) {
+kc_status record_outcome(const Outcome& outcome) {
   if (!outcome.unsaved.empty()) return record(KC_FAILED, outcome.unsaved.c_str());
-  if (outcome.out_of_time) return record(KC_NOT_CONVERGED, "out of time; the result is incomplete");
-  if (outcome.interrupted) return record(KC_INTERRUPTED, "interrupted; the result is incomplete");
-  if (outcome.trustworthy) return record(KC_OK, "");
+  const auto status = static_cast<kc_status>(outcome.status());
+  if (outcome.out_of_time) return record(status, "out of time; the result is incomplete");
+  if (outcome.interrupted) return record(status, "interrupted; the result is incomplete");
+  if (outcome.trustworthy) return record(status, "");
   std::string reasons = "The result is not to be trusted.";
   for (const std::string& warning : outcome.warnings) reasons += " " + warning;
-  const auto worst = outcome.groups ? outcome.groups->tally.status() : GroupStatus::not_converged;
-  return record(static_cast<kc_status>(worst), reasons.c_str());
+  return record(status, reasons.c_str());
 }
 
 template <class Call>
 kc_status run(kc_result** result, const Call& call) noexcept {
   const kc_status status = create(result, call);
-  return status != KC_OK ? status : guarded([&] { return status_of((*result)->outcome); });
+  return status != KC_OK ? status : guarded([&] { return record_outcome((*result)->outcome); });
 }
 
-calls::SharedTable table_of(const kc_table* table) { return required(table, "table")->table; }
+SharedTable table_of(const kc_table* table) { return required(table, "table")->table; }
 
 Likelihood likelihood_of(kc_likelihood function, void* context, int flags) {
   required(function, "likelihood");

@@ -1,5 +1,6 @@
 #include "host/cli/by_groups.hpp"
 
+#include "host/api/outcome.hpp"
 #include "host/cli/signals.hpp"
 #include "host/report/group_report.hpp"
 
@@ -55,9 +56,7 @@ Status run_by_groups(const FittingArguments& arguments,
                      const std::function<GroupTally(const By&, const Options&)>& work) {
   const GroupTally tally = arguments.json ? print_groups<GroupsJson>(arguments, work)
                                           : print_groups<GroupsText>(arguments, work);
-  if (tally.interrupted && !tally.out_of_time) return Status::interrupted;
-  if (tally.out_of_time && tally.status() == GroupStatus::done) return Status::not_converged;
-  return static_cast<Status>(tally.status());
+  return status_of(tally);
 }
 
 }  // namespace kilochain::cli

@@ -2,18 +2,11 @@
 #pragma once
 
 #include <CLI/App.hpp>
-#include <cstdint>
 #include <functional>
 
-namespace kilochain::cli {
+#include "host/api/status.hpp"
 
-enum class Status : std::uint8_t {
-  done = 0,
-  failed = 1,
-  bad_input = 2,
-  not_converged = 3,
-  interrupted = 130,
-};
+namespace kilochain::cli {
 
 struct Command {
   const CLI::App* parser;

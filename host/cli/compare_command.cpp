@@ -7,8 +7,6 @@
 #include "host/cli/command.hpp"
 #include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
-#include "host/report/comparison.hpp"
-#include "host/save/save.hpp"
 #include "kilochain/compare.hpp"
 
 namespace kilochain::cli {
@@ -31,26 +29,17 @@ Status run_compare(const CompareArguments& arguments) {
   const Delivery delivery(arguments);
   std::vector<ModelText> models;
   for (const std::string& path : arguments.models) models.push_back(read_model(path));
-  const Table table = load_table(arguments, arguments.options.threads, models);
+  const SharedTable table = share(load_table(arguments, arguments.options.threads, models));
   if (!arguments.by.empty()) {
     return run_by_groups(arguments, [&](const By& by, const Options& options) {
-      return compare_by(by, table, models, {options, arguments.sequential});
+      return compare_by(by, *table, models, {options, arguments.sequential});
     });
   }
-  const Comparison comparison = with_progress(arguments.options, [&](const Options& options) {
-    return compare(table, models, {options, arguments.sequential});
-  });
-  const Report report{.text = comparison_text(comparison, table),
-                      .json = comparison_json(comparison),
-                      .warnings = comparison.warnings,
-                      .save =
-                          [&](const OutputFolder& folder) {
-                            save(folder, comparison, table, models, arguments.options);
-                          },
-                      .trustworthy = comparison.resolved,
-                      .interrupted = comparison.interrupted,
-                      .out_of_time = comparison.out_of_time};
-  return delivery.deliver(report);
+  const auto comparison = share(with_progress(arguments.options, [&](const Options& options) {
+    return compare(*table, models, {options, arguments.sequential});
+  }));
+  return delivery.deliver(outcome_of(comparison, table), *comparison, *table, models,
+                          arguments.options);
 }
 
 }  // namespace

@@ -8,12 +8,12 @@
 namespace kilochain::cli {
 namespace {
 
-void print(const Report& report, bool json) {
+void print(const Outcome& outcome, bool json) {
   // The readable summary holds the warnings too, and one copy is enough for one reader.
   if (json || !streams_are_joined()) {
-    for (const std::string& warning : report.warnings) print_message("warning", warning);
+    for (const std::string& warning : outcome.warnings) print_message("warning", warning);
   }
-  print_result(json ? report.json : report.text);
+  print_result(json ? outcome.json() : outcome.text());
 }
 
 /// Runs `step` and reports its failure, so that a long fit is not lost with one of its outputs.
@@ -37,14 +37,12 @@ Delivery::Delivery(const OutputArguments& arguments) : json_(arguments.json) {
   if (!arguments.destination.folder.empty()) folder_.emplace(folder_of(arguments.destination));
 }
 
-Status Delivery::deliver(const Report& report) const {
-  const Status printed = attempt([&] { print(report, json_); });
-  const Status saved = folder_ ? attempt([&] { report.save(*folder_); }) : Status::done;
+Status Delivery::print_and_save(const Outcome& outcome,
+                                const std::function<void()>& fill_folder) const {
+  const Status printed = attempt([&] { print(outcome, json_); });
+  const Status saved = folder_ ? attempt(fill_folder) : Status::done;
   if (printed != Status::done) return printed;
-  if (saved != Status::done) return saved;
-  if (report.out_of_time) return Status::not_converged;
-  if (report.interrupted) return Status::interrupted;
-  return report.trustworthy ? Status::done : Status::not_converged;
+  return saved != Status::done ? saved : outcome.status();
 }
 
 }  // namespace kilochain::cli

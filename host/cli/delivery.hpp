@@ -3,35 +3,28 @@
 
 #include <functional>
 #include <optional>
-#include <string>
-#include <vector>
 
+#include "host/api/outcome.hpp"
 #include "host/cli/arguments.hpp"
-#include "host/cli/command.hpp"
-#include "host/save/output_folder.hpp"
+#include "host/save/save.hpp"
 
 namespace kilochain::cli {
-
-/// What a command has to say.
-struct Report {
-  std::string text;  ///< holds the warnings too
-  std::string json;
-  std::vector<std::string> warnings;
-  std::function<void(const OutputFolder&)> save;  ///< called only under --out
-  bool trustworthy = true;
-  bool interrupted = false;
-  bool out_of_time = false;
-};
 
 class Delivery {
  public:
   /// Make it before the work: it throws InputError for a bad output folder.
   explicit Delivery(const OutputArguments& arguments);
 
-  /// Prints the report and fills the folder. A failure of one does not lose the other.
-  Status deliver(const Report& report) const;
+  /// Prints the outcome and, under --out, calls `save` with the folder and `saved`. A failure of
+  /// one does not lose the other.
+  template <class... Saved>
+  Status deliver(const Outcome& outcome, const Saved&... saved) const {
+    return print_and_save(outcome, [&] { save(*folder_, saved...); });
+  }
 
  private:
+  Status print_and_save(const Outcome& outcome, const std::function<void()>& fill_folder) const;
+
   bool json_;
   std::optional<OutputFolder> folder_;
 };

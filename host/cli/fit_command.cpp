@@ -6,9 +6,6 @@
 #include "host/cli/command.hpp"
 #include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
-#include "host/report/json.hpp"
-#include "host/report/text.hpp"
-#include "host/save/save.hpp"
 #include "kilochain/fit.hpp"
 
 namespace kilochain::cli {
@@ -33,25 +30,15 @@ struct FitArguments : FittingArguments {
 Status run_fit(const FitArguments& arguments) {
   const Delivery delivery(arguments);
   const ModelText model = read_model(arguments.model);
-  const Table table = load_table(arguments, arguments.options.threads, {&model, 1});
+  const SharedTable table = share(load_table(arguments, arguments.options.threads, {&model, 1}));
   if (!arguments.by.empty()) {
     return run_by_groups(arguments, [&](const By& by, const Options& options) {
-      return fit_by(by, table, model, options);
+      return fit_by(by, *table, model, options);
     });
   }
-  const Result result = with_progress(
-      arguments.options, [&](const Options& options) { return fit(table, model, options); });
-  const Report report{.text = summary_text(result, table),
-                      .json = summary_json(result),
-                      .warnings = result.warnings,
-                      .save =
-                          [&](const OutputFolder& folder) {
-                            save(folder, result, table, model, arguments.options);
-                          },
-                      .trustworthy = result.converged,
-                      .interrupted = result.interrupted,
-                      .out_of_time = result.out_of_time};
-  return delivery.deliver(report);
+  const auto result = share(with_progress(
+      arguments.options, [&](const Options& options) { return fit(*table, model, options); }));
+  return delivery.deliver(outcome_of(result, table), *result, *table, model, arguments.options);
 }
 
 }  // namespace

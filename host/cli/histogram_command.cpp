@@ -5,7 +5,6 @@
 #include "host/cli/arguments.hpp"
 #include "host/cli/command.hpp"
 #include "host/cli/delivery.hpp"
-#include "host/save/save.hpp"
 #include "kilochain/histogram.hpp"
 
 namespace kilochain::cli {
@@ -34,24 +33,15 @@ struct KnuthArguments : TableArguments, OutputArguments {
 Status run_blocks(const BlocksArguments& arguments) {
   const Delivery delivery(arguments);
   const Table table = load_table(arguments, /*threads=*/0);
-  const Blocks result = blocks(table, arguments.columns, arguments.options);
-  return delivery.deliver({.text = blocks_text(result),
-                           .json = blocks_json(result),
-                           .warnings = result.warnings,
-                           .save = [&](const OutputFolder& folder) {
-                             save(folder, result, table, arguments.columns);
-                           }});
+  const auto result = share(blocks(table, arguments.columns, arguments.options));
+  return delivery.deliver(outcome_of(result), *result, table, arguments.columns);
 }
 
 Status run_knuth(const KnuthArguments& arguments) {
   const Delivery delivery(arguments);
   const Table table = load_table(arguments, arguments.options.threads);
-  const KnuthBins result = knuth(table, arguments.column, arguments.options);
-  return delivery.deliver({.text = knuth_text(result),
-                           .json = knuth_json(result),
-                           .warnings = result.warnings,
-                           .save = [&](const OutputFolder& folder) { save(folder, result, table); },
-                           .trustworthy = result.complete});
+  const auto result = share(knuth(table, arguments.column, arguments.options));
+  return delivery.deliver(outcome_of(result), *result, table);
 }
 
 }  // namespace

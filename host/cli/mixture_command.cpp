@@ -7,7 +7,6 @@
 #include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
 #include "host/report/mixture_report.hpp"
-#include "host/save/save.hpp"
 #include "kilochain/mixture.hpp"
 
 namespace kilochain::cli {
@@ -43,30 +42,18 @@ Status show_model(const Table& table, const MixtureRequest& request, bool json) 
 
 Status run_mixture(const MixtureArguments& arguments) {
   const Delivery delivery(arguments);
-  const Table table = load_table(arguments, arguments.options.threads);
-  if (arguments.show_model) return show_model(table, arguments.request, arguments.json);
+  const SharedTable table = share(load_table(arguments, arguments.options.threads));
+  if (arguments.show_model) return show_model(*table, arguments.request, arguments.json);
   if (!arguments.by.empty()) {
     return run_by_groups(arguments, [&](const By& by, const Options& options) {
-      return mixture_by(by, table, arguments.request, options);
+      return mixture_by(by, *table, arguments.request, options);
     });
   }
-  const MixtureChoice choice = with_progress(arguments.options, [&](const Options& options) {
-    return mixture(table, arguments.request, options);
-  });
-  const Result& best = choice.fits[choice.best].result;
-  std::vector<std::string> warnings = best.warnings;
-  warnings.insert(warnings.end(), choice.warnings.begin(), choice.warnings.end());
-  const Report report{.text = mixture_text(choice, table),
-                      .json = mixture_json(choice),
-                      .warnings = warnings,
-                      .save =
-                          [&](const OutputFolder& folder) {
-                            save(folder, choice, table, arguments.request, arguments.options);
-                          },
-                      .trustworthy = choice.trustworthy,
-                      .interrupted = choice.interrupted,
-                      .out_of_time = choice.out_of_time};
-  return delivery.deliver(report);
+  const auto choice = share(with_progress(arguments.options, [&](const Options& options) {
+    return mixture(*table, arguments.request, options);
+  }));
+  return delivery.deliver(outcome_of(choice, table), *choice, *table, arguments.request,
+                          arguments.options);
 }
 
 }  // namespace

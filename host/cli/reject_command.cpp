@@ -5,7 +5,6 @@
 #include "host/cli/command.hpp"
 #include "host/cli/delivery.hpp"
 #include "host/cli/fitting.hpp"
-#include "host/save/save.hpp"
 #include "kilochain/reject.hpp"
 
 namespace kilochain::cli {
@@ -24,15 +23,10 @@ struct RejectArguments : OutputArguments {
 
 Status run_reject(const RejectArguments& arguments) {
   const Delivery delivery(arguments);
-  const Rejection result = with_progress(arguments.options, [&](const Options& options) {
+  const auto result = share(with_progress(arguments.options, [&](const Options& options) {
     return reject(arguments.request, options);
-  });
-  return delivery.deliver({.text = reject_text(result),
-                           .json = reject_json(result),
-                           .warnings = result.warnings,
-                           .save = [&](const OutputFolder& folder) { save(folder, result); },
-                           .trustworthy = result.trustworthy(),
-                           .interrupted = result.interrupted});
+  }));
+  return delivery.deliver(outcome_of(result), *result);
 }
 
 }  // namespace

@@ -132,7 +132,7 @@ Page fit_page(const Result& result, const Table& table, const ModelText& model) 
                   .answer = fit_answer(result),
                   .trustworthy = result.converged && !result.interrupted,
                   .warnings = result.warnings,
-                  .summary = summary_text(result, table),
+                  .summary = text_of(result, table),
                   .models = {model}},
                  result, table);
 }
@@ -147,8 +147,8 @@ Page comparison_page(const Comparison& comparison, const Table& table,
                  parameters_sentence(leader.fit)},
       .trustworthy = comparison.resolved && !comparison.interrupted,
       .warnings = comparison.warnings,
-      .summary = fmt::format("{}\nThe fit of {}\n{}", comparison_text(comparison, table),
-                             leader.name, summary_text(leader.fit, table)),
+      .summary = fmt::format("{}\nThe fit of {}\n{}", text_of(comparison, table), leader.name,
+                             text_of(leader.fit, table)),
       .models = {models.begin(), models.end()}};
   add_comparison_figures(page, comparison);
   Rivals rivals{.own_name = leader.name};
@@ -164,7 +164,7 @@ Page mixture_page(const MixtureChoice& choice, const Table& table, const ModelTe
             .answer = fit_answer(best.result),
             .trustworthy = choice.trustworthy && !choice.interrupted,
             .warnings = best.result.warnings,
-            .summary = mixture_text(choice, table),
+            .summary = text_of(choice, table),
             .models = {model}};
   page.warnings.insert(page.warnings.end(), choice.warnings.begin(), choice.warnings.end());
   if (choice.fits.size() > 1 || choice.interrupted) {

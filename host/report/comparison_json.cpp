@@ -56,7 +56,7 @@ Json comparison_object(const Comparison& comparison) {
   return json;
 }
 
-std::string comparison_json(const Comparison& comparison) {
+std::string json_of(const Comparison& comparison) {
   return json_text(comparison_object(comparison));
 }
 

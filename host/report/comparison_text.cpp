@@ -91,7 +91,7 @@ std::string comparison_verdict(const Comparison& comparison) {
       fixed(comparison.log_odds, 3), comparison.verdict);
 }
 
-std::string comparison_text(const Comparison& comparison, const Table& table) {
+std::string text_of(const Comparison& comparison, const Table& table) {
   std::string text = rows_section(comparison.rows, table);
   for (const std::string& section :
        {models_section(comparison), jacobians_section(comparison), sequence_section(comparison),

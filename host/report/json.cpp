@@ -1,6 +1,4 @@
 // Maps each part of a Result to its keys in the JSON.
-#include "host/report/json.hpp"
-
 #include <fmt/core.h>
 
 #include <cstddef>
@@ -179,6 +177,6 @@ std::string json_text(const Json& json) {
   return json.dump(2, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + '\n';
 }
 
-std::string summary_json(const Result& result) { return json_text(fit_json(result)); }
+std::string json_of(const Result& result) { return json_text(fit_json(result)); }
 
 }  // namespace kilochain

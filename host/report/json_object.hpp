@@ -4,8 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
-#include "kilochain/compare.hpp"
-#include "kilochain/mixture.hpp"
+#include "kilochain/report.hpp"
 
 namespace kilochain {
 
@@ -20,7 +19,7 @@ Json rows_json(const Rows& rows);
 /// {"mean", "sd", "quantiles"}.
 Json estimate_json(const Estimate& estimate);
 
-/// The object that summary_json writes.
+/// The objects that `json_of` writes, without draws or per-row values.
 Json fit_json(const Result& result);
 Json comparison_object(const Comparison& comparison);
 Json mixture_object(const MixtureChoice& choice);
@@ -28,7 +27,8 @@ Json mixture_object(const MixtureChoice& choice);
 /// `quantile_percents`, as text.
 const std::array<std::string, quantile_percents.size()>& quantile_names();
 
-/// The object and a newline, written by the rules of summary_json.
+/// The object and a newline. Numbers round-trip, and those that are not finite are null. Bytes that
+/// are not UTF-8 become U+FFFD.
 std::string json_text(const Json& json);
 
 }  // namespace kilochain

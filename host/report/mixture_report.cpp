@@ -33,9 +33,9 @@ std::string mixture_verdict(const MixtureChoice& choice) {
   return fmt::format("The evidence favours {}, which is the fit shown.\n", best);
 }
 
-std::string mixture_text(const MixtureChoice& choice, const Table& table) {
+std::string text_of(const MixtureChoice& choice, const Table& table) {
   const bool compared = choice.fits.size() > 1 || choice.interrupted;
-  std::string text = summary_text(choice.fits[choice.best].result, table);
+  std::string text = text_of(choice.fits[choice.best].result, table);
   if (compared) text += '\n' + counts_section(choice);
   if (!choice.warnings.empty()) text += '\n' + warnings_section(choice.warnings);
   return compared ? text + '\n' + mixture_verdict(choice) : text;
@@ -60,7 +60,7 @@ Json mixture_object(const MixtureChoice& choice) {
       {"fits", fits}};
 }
 
-std::string mixture_json(const MixtureChoice& choice) { return json_text(mixture_object(choice)); }
+std::string json_of(const MixtureChoice& choice) { return json_text(mixture_object(choice)); }
 
 std::string mixture_models_json(const std::vector<ModelText>& models, int fewest) {
   Json json;

@@ -264,7 +264,7 @@ std::string warnings_section(const std::vector<std::string>& warnings) {
   return text;
 }
 
-std::string summary_text(const Result& result, const Table& table) {
+std::string text_of(const Result& result, const Table& table) {
   std::string text = rows_section(result.rows, table);
   for (const std::string& section :
        {parameters_section(result.parameters), modes_section(result), components_section(result),

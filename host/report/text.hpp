@@ -4,15 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "kilochain/result.hpp"
-#include "kilochain/table.hpp"
+#include "kilochain/report.hpp"
 
 namespace kilochain {
 
-/// Rows, parameters, components, modes, warnings and a verdict. Ends with a newline.
-std::string summary_text(const Result& result, const Table& table);
-
-/// Its last sentence: whether to rely on the numbers.
+/// The last sentence of `text_of`: whether to rely on the numbers.
 std::string fit_verdict(const Result& result);
 
 /// Two of its sections, which other summaries share.

@@ -14,12 +14,10 @@
 #include "host/page/html.hpp"
 #include "host/page/pages.hpp"
 #include "host/page/record.hpp"
-#include "host/report/comparison.hpp"
-#include "host/report/json.hpp"
-#include "host/report/mixture_report.hpp"
 #include "host/save/netcdf.hpp"
 #include "host/save/posterior_file.hpp"
 #include "host/save/rows_csv.hpp"
+#include "kilochain/report.hpp"
 
 namespace kilochain {
 namespace {
@@ -139,7 +137,7 @@ auto read_saved(const std::filesystem::path& path, Read read) {
 
 void save(const OutputFolder& folder, const Result& result, const Table& table,
           const ModelText& model, const Options& options) {
-  Saving saving(folder, summary_json(result));
+  Saving saving(folder, json_of(result));
   saving.add_fit(result, table, model, options);
   saving.finish(page::fit_page(result, table, model));
 }
@@ -147,7 +145,7 @@ void save(const OutputFolder& folder, const Result& result, const Table& table,
 void save(const OutputFolder& folder, const Comparison& comparison, const Table& table,
           std::span<const ModelText> models, const Options& options) {
   const Result& leader = comparison.models[comparison.leader].fit;
-  Saving saving(folder, comparison_json(comparison));
+  Saving saving(folder, json_of(comparison));
   saving.add_fit(leader, table, models[comparison.leader], options);
   for (const ComparedModel& model : comparison.models) saving.pass_over(model.fit, leader);
   saving.finish(page::comparison_page(comparison, table, models));
@@ -157,7 +155,7 @@ void save(const OutputFolder& folder, const MixtureChoice& choice, const Table& 
           const MixtureRequest& request, const Options& options) {
   const MixtureFit& best = choice.fits[choice.best];
   const ModelText model = mixture_model(table, request, best.components);
-  Saving saving(folder, mixture_json(choice));
+  Saving saving(folder, json_of(choice));
   saving.add_fit(best.result, table, model, options);
   for (const MixtureFit& fit : choice.fits) saving.pass_over(fit.result, best.result);
   saving.finish(page::mixture_page(choice, table, model));

@@ -99,7 +99,6 @@ Outcome fit_function(const nb::callable& function, bool has_gradient, const Mode
 }  // namespace
 
 void bind_commands(nb::module_& core) {
-  using calls::SharedTable;
   bind_call<SharedTable, ModelText>(core, "fit", calls::fit);
   bind_call<SharedTable, std::vector<ModelText>>(core, "compare", calls::compare);
   bind_call<SharedTable>(core, "mixture", calls::mixture);

@@ -13,12 +13,12 @@
 #include <vector>
 
 #include "host/report/grid.hpp"
-#include "host/report/json.hpp"
 #include "host/report/numbers.hpp"
 #include "host/report/text.hpp"
 #include "host/save/output_folder.hpp"
 #include "host/save/rows_csv.hpp"
 #include "kilochain/error.hpp"
+#include "kilochain/report.hpp"
 #include "tests/report/scratch.hpp"
 
 namespace kilochain {
@@ -95,7 +95,7 @@ TEST(Grid, AlignsCharactersAndDisarmsControls) {
 }
 
 TEST(Text, ReportsRowsParametersComponentsAndAVerdict) {
-  const std::string text = summary_text(mixture(), planets());
+  const std::string text = text_of(mixture(), planets());
   EXPECT_THAT(text,
               StartsWith("planets.csv: 3 rows used, 1 skipped\n  'radius' is blank in 1 row\n"));
   EXPECT_THAT(text, ContainsRegex("w +0.631 +0.021 +0.589 +0.631 +0.674 +4,321 +3,900 +1.001\n"));
@@ -111,19 +111,19 @@ TEST(Text, SaysWhatTheReaderMustKnow) {
   result.relabelled = true;
   result.warnings = {"The chains disagree."};
   result.modes = {{0.83, {0.62, 2459000.12345}}, {0.17, {0.67, 2459000.12346}}};
-  const std::string text = summary_text(result, planets());
+  const std::string text = text_of(result, planets());
   for (const char* part : {"relabelled", "2 separate modes", "probability +83.0% +17.0%",
                            "Warning: The chains disagree.", "NOT CONVERGED"}) {
     EXPECT_THAT(text, ContainsRegex(part));
   }
   result.interrupted = true;
-  EXPECT_THAT(summary_text(result, planets()), HasSubstr("Interrupted"));
+  EXPECT_THAT(text_of(result, planets()), HasSubstr("Interrupted"));
 }
 
 TEST(Text, KeepsQuantilesThatAHugeSdWouldRoundAway) {
   Result result = mixture();
   result.parameters[0].estimate = {900, 50000, {0.11, 0.5, 1.02, 2, 25.3}};
-  EXPECT_THAT(summary_text(result, planets()), ContainsRegex("0.11 +1.02 +25.30"));
+  EXPECT_THAT(text_of(result, planets()), ContainsRegex("0.11 +1.02 +25.30"));
 }
 
 TEST(Json, HoldsTheResultExactly) {
@@ -131,7 +131,7 @@ TEST(Json, HoldsTheResultExactly) {
   result.parameters[1].estimate.mean = std::nextafter(2459000.12345, 0);
   result.sampling.seed = std::numeric_limits<std::uint64_t>::max();
   result.modes = {{0.8, {1, 2}}, {0.2, {3, 4}}};
-  json found = json::parse(summary_json(result));
+  json found = json::parse(json_of(result));
   EXPECT_EQ(found["rows"], json::parse(R"({"used": 3, "skipped": 1, "blank": {"radius": 1}})"));
   EXPECT_EQ(found["device"], "cpu");
   EXPECT_EQ(found["converged"], true);
@@ -152,7 +152,7 @@ TEST(Json, SurvivesUndefinedNumbersAndBrokenNames) {
   result.parameters[0].name = "caf\xE9";
   result.parameters[0].diagnostics.rhat = std::numeric_limits<double>::infinity();
   result.parameters[0].diagnostics.mcse = undefined;
-  const json found = json::parse(summary_json(result)).at("parameters").at("caf\uFFFD");
+  const json found = json::parse(json_of(result)).at("parameters").at("caf\uFFFD");
   EXPECT_TRUE(found.at("rhat").is_null());
   EXPECT_TRUE(found.at("mcse").is_null());
 }
@@ -190,7 +190,7 @@ TEST(RowsCsv, StreamsALongTable) {
 
 std::vector<OutputFile> two_files() {
   return {text_file("rows.csv", csv(mixture(), planets())),
-          text_file("summary.json", summary_json(mixture()))};
+          text_file("summary.json", json_of(mixture()))};
 }
 
 TEST(OutputFolder, AppearsOnlyWhenWritten) {
@@ -199,7 +199,7 @@ TEST(OutputFolder, AppearsOnlyWhenWritten) {
   EXPECT_THAT(scratch.list(""), IsEmpty());
   folder.write(two_files());
   EXPECT_THAT(scratch.list("runs/first"), UnorderedElementsAre("summary.json", "rows.csv"));
-  EXPECT_EQ(scratch.read("runs/first/summary.json"), summary_json(mixture()));
+  EXPECT_EQ(scratch.read("runs/first/summary.json"), json_of(mixture()));
   EXPECT_EQ(scratch.read("runs/first/rows.csv"), csv(mixture(), planets()));
 }
 
