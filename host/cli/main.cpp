@@ -36,13 +36,12 @@ Exit status:
 void keep_freed_memory() {
 #ifdef __GLIBC__
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 64 << 20);
 
   // The first stretch of the heap faults in as a few huge pages, not as a thousand small ones.
   constexpr std::size_t huge_page = 2 << 20;
-  constexpr std::size_t stretch = 48 * huge_page;
-  mallopt(M_TRIM_THRESHOLD, stretch);
-  mallopt(M_TOP_PAD, stretch);
-  void* heap = std::aligned_alloc(4096, huge_page);
+  constexpr std::size_t stretch = 12 * huge_page;
+  void* heap = std::aligned_alloc(4096, stretch);
   madvise(heap, stretch, MADV_HUGEPAGE);
 #ifdef MADV_POPULATE_WRITE
   // Another core faults in what a small fit needs, while this one reads the table and the model.

@@ -39,9 +39,6 @@ bool memberships_are_fixed(const Eigen::MatrixXf& totals, const Eigen::ArrayXXf&
   return batches >= 4 && scatter / (n * (n - 1)) < std::pow(0.003 * costly_batch, 2);
 }
 
-/// Modes lighter than this are not listed.
-constexpr double least_mode_weight = 0.002;
-
 void chain_after_chain(const double* draws, Index count, int chains, std::vector<double>& ordered) {
   ordered.resize(count);
   Eigen::Map<Eigen::MatrixXd>(ordered.data(), count / chains, chains) =
@@ -251,51 +248,6 @@ void Digest::classify(Target& target, const std::vector<int>& packed_row_of, boo
 Predictions Digest::predict(Target& target, Extent extent) {
   return make_predictions({target, extent, model_, chains_, moved_ ? *moved_ : as_drawn_, as_drawn_,
                            assignment_, relabelled_});
-}
-
-/// Two parts are one mode if they share draws, or if they differ only in their labelling.
-std::vector<Mode> Digest::modes(const Proposal& metric, const Draws& draws) const {
-  const Index parts = std::ssize(metric.components);
-  const auto listed = [](const StudentComponent& part) {
-    return part.weight > least_mode_weight / 2;
-  };
-  if (std::ranges::count_if(metric.components, listed) < 2) return {};
-  const Eigen::MatrixXd shares = metric.responsibilities(draws.positions);
-  const Eigen::VectorXd weights = shares.colwise().mean();
-  const Eigen::MatrixXd shared = shares.transpose() * shares / shares.rows();
-  Eigen::MatrixXd values(shares.rows(), std::ssize(parameters_));
-  for (Index i = 0; i < values.cols(); ++i) {
-    values.col(i) = Eigen::Map<const Eigen::MatrixXd>(parameters_[i].draws.data(),
-                                                      values.rows() / chains_, chains_)
-                        .transpose()
-                        .reshaped();
-  }
-  const Eigen::MatrixXd sums = shares.transpose() * values / shares.rows();
-  const Eigen::MatrixXd means = weights.cwiseInverse().asDiagonal() * sums;
-  const auto alike = [&](Index a, Index b) {
-    const Eigen::ArrayXd variances = shares.col(a).transpose() *
-                                     (values.rowwise() - means.row(a)).cwiseAbs2() /
-                                     shares.col(a).sum();
-    return ((means.row(a) - means.row(b)).transpose().array().square() <= variances).all();
-  };
-  Eigen::ArrayXi mode_of = Eigen::ArrayXi::LinSpaced(parts, 0, static_cast<int>(parts) - 1);
-  for (Index a = 0; a < parts; ++a) {
-    for (Index b = a + 1; b < parts; ++b) {
-      if (shared(a, b) > 0.02 * std::min(weights(a), weights(b)) || (alike(a, b) && alike(b, a))) {
-        mode_of = (mode_of == int{mode_of(b)}).select(int{mode_of(a)}, mode_of);
-      }
-    }
-  }
-  std::vector<Mode> modes;
-  for (int mode = 0; mode < parts; ++mode) {
-    const Eigen::RowVectorXd member = (mode_of == mode).cast<double>();
-    const double weight = member.dot(weights);
-    const Eigen::RowVectorXd mean = member * sums / weight;
-    if (weight >= least_mode_weight) modes.push_back({weight, {mean.begin(), mean.end()}});
-  }
-  std::ranges::sort(modes, std::greater(), &Mode::weight);
-  if (modes.size() == 1) modes.clear();
-  return modes;
 }
 
 }  // namespace kilochain

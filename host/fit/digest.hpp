@@ -21,8 +21,6 @@ class Digest {
                 Result& result);
   /// What Options::predict asks for. `extent` is the rows that the chains summed over.
   Predictions predict(Target& target, Extent extent);
-  /// The parts of `metric` that the draws show to be separate, if there are several.
-  std::vector<Mode> modes(const Proposal& metric, const Draws& draws) const;
 
  private:
   void summarise(const model::ParameterValues& drawn);

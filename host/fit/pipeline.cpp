@@ -9,6 +9,7 @@
 #include "host/evidence/estimate.hpp"
 #include "host/fit/capacity.hpp"
 #include "host/fit/digest.hpp"
+#include "host/fit/modes.hpp"
 #include "host/fit/verdict.hpp"
 #include "host/fit/workbench.hpp"
 #include "host/inference/explore.hpp"
@@ -85,7 +86,7 @@ class Run {
       result.predictions.observed = list_observed(model_, target_.options().predict);
     result.sampling.evaluations = target_.evaluations();
     digest_->classify(target_, packed_row_of, sampler_.precision().single, result);
-    result.modes = digest_->modes(sampler_.tuning().metric, sampled_.draws);
+    result.modes = find_modes(sampler_.tuning().metric, sampled_.draws, digest_->parameters());
     result.relabelled = digest_->relabelled();
     result.parameters = std::move(digest_->parameters());
     result.converged = converged();

@@ -27,4 +27,4 @@ add_library(
   skewness.cpp
   target.cpp
   tempering.cpp)
-target_link_libraries(kilochain_inference PUBLIC kilochain_backend)
+target_link_libraries(kilochain_inference PUBLIC kilochain_backend PRIVATE kilochain_diagnostics)

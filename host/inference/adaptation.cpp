@@ -151,10 +151,13 @@ void Sampler::warm_up() {
   for (bool settled = false; !settled && round_ < first_round + rounds_per_warm_up; ++round_) {
     const int doublings = std::min(round_ - first_round + first_round / 2, most_doublings);
     const Draws draws = adapt_step_size(first_iterations << doublings);
-    const double gain = draws.jump_acceptance() / std::max(jump_acceptance_, useless_jumps);
+    const double before = std::max(jump_acceptance_, useless_jumps);
     jump_acceptance_ = draws.jump_acceptance();
     const bool shortened = lower_divergences(draws);
     const double change = refit(draws);
+    // One fit can put the spokes right, and a short trial shows that sooner than another round.
+    if (!dense) jump_acceptance_ = iterate(2).jump_acceptance();
+    const double gain = jump_acceptance_ / before;
     if (jumps_suffice() && !dense) {
       settled = !shortened && (jump_acceptance_ > 0.7 || gain < 1.1);
     } else if (jumps_suffice()) {
@@ -169,9 +172,7 @@ void Sampler::warm_up() {
           round_ >= 2 && change < 0.25 && (gain < 1.15 || !dense) && !lengthened && !shortened;
     }
   }
-  if (!dense) {
-    jump_acceptance_ = iterate(2).jump_acceptance();
-  } else if (!jumps_suffice()) {
+  if (dense && !jumps_suffice()) {
     jump_acceptance_ = adapt_step_size(first_iterations).jump_acceptance();
   }
   adapting_ = false;

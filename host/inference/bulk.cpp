@@ -123,13 +123,17 @@ std::optional<Exploration> anneal_to_bulk(Target& target, RandomEngine& random) 
   for (int round = 0; round < most_rounds; ++round) {
     const Points before = islands.particles.positions();
     Points points = before;
+    // Optimisers crawl along a ridge until its groups have been standardised, however roughly.
+    if (ridged && round == 0) anchor_particles(target, single, points, random);
     if (const auto top = ridged ? top_of_ridges(target, single, points) : std::nullopt)
       points.rowwise() = top->position.transpose();
     anchor_particles(target, single, points, random);
     fit_shared(target, single, points, random);
     islands = temper(target, points, plan, random);
     if (!std::isfinite(best_particle(islands).log_density)) return std::nullopt;
-    if (has_settled(before, islands.particles.positions(), target.model().shared_dimension()))
+    // A regression's ridge has one top, so its first round has found the bulk.
+    if ((ridged && target.model().linearity() != Linearity::none) ||
+        has_settled(before, islands.particles.positions(), target.model().shared_dimension()))
       break;
   }
   const Points particles = islands.particles.positions();

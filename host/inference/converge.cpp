@@ -4,12 +4,31 @@
 #include <array>
 #include <cmath>
 
+#include "host/diagnostics/summary.hpp"
+
 namespace kilochain {
 namespace {
 
 /// How many draws an effective one may cost, in each attempt, before the tuning is tried again.
 constexpr std::array patience{10.0, 25.0, 60.0};
+constexpr int fewest_forecast = 24;
 constexpr double most_stored_numbers = 2e8;
+
+/// The least ESS among many coordinates is about this share of the least among a few.
+constexpr double forecast_share = 0.92;
+
+/// Assessing many coordinates twice costs more than a few more draws, so the first few, which hold
+/// the shared parameters, forecast by what factor the draws must grow.
+double forecast_growth(const Draws& draws, double ess) {
+  Summariser summarise({draws.chains, draws.per_chain(), superchain_count});
+  double growth = 1;
+  for (Eigen::Index i = 0; i < std::min<Eigen::Index>(draws.positions.cols() / 12, 6); ++i) {
+    const Summary found =
+        summarise(std::span(draws.positions.col(i).data(), draws.positions.rows()));
+    growth = std::fmax(growth, ess / (forecast_share * found.diagnostics.ess_bulk));
+  }
+  return std::min(growth, 2.0);
+}
 
 }  // namespace
 
@@ -25,7 +44,12 @@ Sampled sample_until_converged(Sampler& sampler, double ess,
     const double most = std::max(wanted, std::min(patience.at(attempt) * std::max(ideal, 8.0),
                                                   most_stored_numbers / dimension / draws.chains));
     for (;;) {
-      const bool interrupted = !sampler.extend(draws, static_cast<int>(std::ceil(wanted)));
+      const bool fresh = draws.trajectories == 0;
+      bool interrupted = !sampler.extend(draws, static_cast<int>(std::ceil(wanted)));
+      if (fresh && !interrupted && draws.positions.cols() >= fewest_forecast) {
+        wanted = std::min(draws.per_chain() * forecast_growth(draws, ess), most);
+        interrupted = !sampler.extend(draws, static_cast<int>(std::ceil(wanted)));
+      }
       if (!interrupted && !sampler.confirm_precision(draws)) {
         draws = sampler.no_draws();
         continue;

@@ -1,11 +1,14 @@
 #include "host/inference/draws.hpp"
 
+#include <tbb/parallel_for.h>
+
 #include <span>
 
 namespace kilochain {
 namespace {
 
-/// Each part is released once it has been copied.
+/// Each part is released once it has been copied. New pages cost more than the copy, so threads
+/// share a large one.
 template <class Matrix>
 void join_rows(std::vector<Draws>& parts, Matrix Draws::* member) {
   Eigen::Index rows = 0;
@@ -14,7 +17,11 @@ void join_rows(std::vector<Draws>& parts, Matrix Draws::* member) {
   rows = 0;
   for (Draws& part : parts) {
     const Matrix own = std::move(part.*member);
-    joined.middleRows(rows, own.rows()) = own;
+    const tbb::blocked_range<Eigen::Index> all(0, own.cols(), 1 + (1 << 16) / (1 + own.rows()));
+    tbb::parallel_for(all, [&](const tbb::blocked_range<Eigen::Index>& columns) {
+      joined.block(rows, columns.begin(), own.rows(), columns.size()) =
+          own.middleCols(columns.begin(), columns.size());
+    });
     rows += own.rows();
   }
   parts.front().*member = std::move(joined);

@@ -26,7 +26,7 @@ constexpr int reflection_cycle = 4;
 constexpr double negligible_peak = 7;
 /// Rows times chains to run between looks at the caller, and doubles to hold on the device.
 constexpr double batch_work = 5e8;
-constexpr double batch_storage = 3e6;
+constexpr double batch_storage = 5e5;
 
 SamplerChoice local_move(const Target& target) {
   if (target.options().sampler != SamplerChoice::automatic) return target.options().sampler;
@@ -153,7 +153,11 @@ int Sampler::jumps_per_iteration() const {
   if (!is_automatic()) return 2;
   // While the step size is being adapted, it is the trajectories that are wanted.
   if (adapting_ && !target_.is_dense()) return 2;
-  if (jumps_suffice()) return adapting_ ? 4 : jump_acceptance_ > 0.8 ? 24 : 12;
+  if (jumps_suffice()) {
+    // Where the proposal is thin, chains wait for a trajectory to take them away.
+    if (adapting_ || (target_.is_dense() && jump_acceptance_ < 0.72)) return reflection_cycle;
+    return reflection_cycle * (jump_acceptance_ > 0.8 ? 6 : 3);
+  }
   return only_jumps_travel() ? 32 : std::clamp(steps_per_move(), 4, 8);
 }
 
@@ -188,8 +192,9 @@ double Sampler::expected_efficiency() const {
   const double a = jump_acceptance_;
   const double rho =
       reflects() ? kernels::ProposeReflection::correlation * (1 - 1.0 / reflection_cycle) : 0;
-  const double time =
-      2 / (a * (1 - rho)) - 1 + std::clamp(4.5 * (1 - a) - 0.1, 0.1, target_.is_dense() ? 0.55 : 1);
+  const double allowance = target_.is_dense() ? std::clamp(4.5 * (1 - a) - 0.1, 0.1, 0.55)
+                                              : std::min(0.15 + 6 * (1 - a) * (1 - a), 1.0);
+  const double time = 2 / (a * (1 - rho)) - 1 + allowance;
   if (jumps_suffice()) return jumps_per_draw() / (time + jumps_per_draw() - 1);
   return target_.is_dense() || jumps_refresh() ? 0.6 : 0.85;
 }
@@ -261,9 +266,10 @@ Draws Sampler::iterate(int iterations) {
 bool Sampler::extend(Draws& draws, int per_chain) {
   const double chains = draws.chains;
   const int width = target_.device().geometry().search_width;
-  const double batch = std::min(batch_work * width * width / work_per_draw(),
-                                batch_storage / (target_.dimension() + 2 + 16.0 * thinning_)) /
-                       chains;
+  const double batch =
+      std::min(batch_work * width * width / work_per_draw(),
+               batch_storage * width / (target_.dimension() + 2 + 16.0 * thinning_)) /
+      chains;
   const int cycle = jumps_suffice() ? 1 : thinning_;
   std::vector<Draws> batches;
   bool going = true;
