@@ -9,9 +9,10 @@ namespace kilochain::kernels {
 
 /// A labelling is a signed permutation: an entry j >= 0 reads coordinate j, and ~j its negative.
 struct Folding {
-  const int* to_model;    ///< [labelling][coordinate]
-  const int* from_model;  ///< the inverses
-  const int* order;       ///< pairs of coordinates; in the folded region the first is the smaller
+  const int* to_model;        ///< [labelling][coordinate]
+  const int* from_model;      ///< the inverses
+  const double* log_weights;  ///< [labelling], added to the prior; null if all are zero
+  const int* order;  ///< pairs of coordinates; in the folded region the first is the smaller
   int order_pairs;
   Matrix model_point;  ///< laid out by PointRows
 };
@@ -68,7 +69,12 @@ struct Fold {
       outside = select(ordered, outside, Real(1));
     }
     chains.notes.of<Real>(index).set(Note::outside, outside);
-    const Real log_prior = model[PointRows::log_prior];
+    Real log_prior = model[PointRows::log_prior];
+    if (folding.log_weights != nullptr) {
+      log_prior += by_lane<Real>([&](int lane) {
+        return folding.log_weights[static_cast<int>(trial.in_lane(PointRows::labelling, lane))];
+      });
+    }
     trial.set(PointRows::log_prior,
               in_trajectory ? log_prior : where(outside, Real(-KILOCHAIN_INFINITY), log_prior));
     trial.set(PointRows::log_likelihood, model[PointRows::log_likelihood]);

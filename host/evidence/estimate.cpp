@@ -74,18 +74,7 @@ Weighing verdict_on(const Named& estimate, double largest_error) {
   return weighing;
 }
 
-}  // namespace
-
-void check_evidence_method(EvidenceMethod method, int dimension) {
-  if (method == EvidenceMethod::quadrature && dimension > most_quadrature_dimensions) {
-    throw InputError(
-        fmt::format("quadrature handles up to {} parameters, and this model has {}; use the "
-                    "evidence method 'auto'",
-                    most_quadrature_dimensions, dimension));
-  }
-}
-
-Weighing estimate_evidence(const SampledPosterior& posterior, EvidenceMethod method) {
+Weighing weigh_by(const SampledPosterior& posterior, EvidenceMethod method) {
   if (method == EvidenceMethod::bridge)
     return verdict_on({bridge_to_goal(posterior, useless_error), "bridge"}, useless_error);
   const Named reference = default_estimate(posterior);
@@ -104,6 +93,24 @@ Weighing estimate_evidence(const SampledPosterior& posterior, EvidenceMethod met
         other.method, other.measure.value, other.measure.error, reference.measure.value,
         reference.measure.error);
   }
+  return weighing;
+}
+
+}  // namespace
+
+void check_evidence_method(EvidenceMethod method, int dimension) {
+  if (method == EvidenceMethod::quadrature && dimension > most_quadrature_dimensions) {
+    throw InputError(
+        fmt::format("quadrature handles up to {} parameters, and this model has {}; use the "
+                    "evidence method 'auto'",
+                    most_quadrature_dimensions, dimension));
+  }
+}
+
+Weighing estimate_evidence(const SampledPosterior& posterior, EvidenceMethod method) {
+  Weighing weighing = weigh_by(posterior, method);
+  weighing.evidence.error =
+      std::hypot(weighing.evidence.error, posterior.found.labellings.sampling_error());
   return weighing;
 }
 

@@ -59,8 +59,9 @@ Digest::Digest(model::TableModel& model, const Labellings& labellings, const Dra
                const Options& options)
     : model_(model), chains_(draws.chains) {
   // Folded draws are already a relabelling of the model's, and nearly always the one wanted.
-  const bool orders_orbits = options.relabel && !model.orbit_exchanges().empty();
-  if (!options.relabel || options.follow_priors || orders_orbits) {
+  const bool orders_others = options.relabel && (!model.symmetries().orbits.empty() ||
+                                                 !model.symmetries().unreported.empty());
+  if (!options.relabel || options.follow_priors || orders_others) {
     RandomEngine random(options.seed, Stream::labels);
     points_ = labellings.scattered(labellings.unfolded(draws.positions, draws.labellings), random);
   } else if (model.specification().reported_mixture() != nullptr) {
@@ -68,12 +69,14 @@ Digest::Digest(model::TableModel& model, const Labellings& labellings, const Dra
   }
 
   as_drawn_ = model.parameters_at(points_.size() > 0 ? std::as_const(points_) : draws.positions);
-  if (orders_orbits)
-    orbits_ordered_ = order_by_period(model, labellings.log_multiplicity() == 0, as_drawn_);
+  if (orders_others) {
+    others_ordered_ = order_by_period(model, labellings.log_multiplicity() == 0, as_drawn_);
+    others_ordered_ |= order_unreported_mixtures(model, as_drawn_);
+  }
   if (model.specification().reported_mixture() != nullptr) {
     assignment_ = assign_labels(model, as_drawn_, options.follow_priors);
     relabelled_ = options.relabel && !model.exchanges().empty();
-    if (relabelled_) moved_ = relabel(model, assignment_, as_drawn_);
+    if (relabelled_) moved_ = relabel(model.exchanges(), assignment_, as_drawn_);
   }
   unwrap_angles(model.specification(), moved_ ? *moved_ : as_drawn_);
   summarise(moved_ ? *moved_ : as_drawn_);

@@ -14,7 +14,7 @@ class Digest {
 
   std::vector<Parameter>& parameters() { return parameters_; }
   const std::vector<Parameter>& parameters() const { return parameters_; }
-  bool relabelled() const { return relabelled_ || orbits_ordered_; }
+  bool relabelled() const { return relabelled_ || others_ordered_; }
 
   /// For a mixture: the table of components, its divisions, and each used row's probabilities.
   void classify(Target& target, const std::vector<int>& packed_row_of, bool single_precision,
@@ -40,7 +40,7 @@ class Digest {
   std::optional<model::ParameterValues> moved_;  ///< relabelled, if that made a difference
   Assignment assignment_;
   bool relabelled_ = false;
-  bool orbits_ordered_ = false;
+  bool others_ordered_ = false;
   std::vector<Parameter> parameters_;
   std::map<int, Estimate> known_;  ///< by node, for those that the components share
 };

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
-#include <numbers>
 #include <numeric>
 #include <utility>
 
 #include "host/diagnostics/summary.hpp"
+#include "host/fit/mixture_curves.hpp"
+#include "host/fit/zeros.hpp"
 
 namespace kilochain {
 namespace {
@@ -19,7 +19,6 @@ using model::Distribution;
 using model::Expr;
 using model::Op;
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double least_probability = 0.5;
 
 /// The observed expression as a function of its one column.
@@ -60,105 +59,6 @@ class Axis {
   Expr function_;
 };
 
-/// Each component's level, log(weight * density), as a function of x and of the model's values.
-struct Formulas {
-  explicit Formulas(const Distribution& mixture) : levels(levels_of(mixture)) {
-    const auto is_lognormal = [](const Distribution& part) { return part.name() == "lognormal"; };
-    if (!std::ranges::all_of(mixture.components, is_lognormal)) return;
-    for (Expr& level : levels) level = level + log(x);  // the density of the logarithm
-  }
-
-  model::Graph graph;
-  Expr x = graph.leaf(Op::parameter, 0, model::whole);
-  /// A leaf of this graph, and the model's expression that it stands for.
-  std::vector<std::pair<Expr, Expr>> inputs;
-  std::vector<Expr> levels;
-
- private:
-  Expr input(Expr original) {
-    return inputs.emplace_back(graph.fresh(Op::setting, model::whole), original).first;
-  }
-
-  std::vector<Expr> levels_of(const Distribution& mixture) {
-    std::vector<Expr> all;
-    for (std::size_t k = 0; k < mixture.components.size(); ++k) {
-      all.push_back(level(mixture.components[k], log(input(mixture.weights[k]))));
-    }
-    return all;
-  }
-
-  /// Counts are treated as continuous, so that a boundary can fall between two of them.
-  Expr level(const Distribution& component, Expr log_weight) {
-    if (component.family == nullptr) {
-      std::vector<Expr> bits = levels_of(component);
-      for (Expr& term : bits) term = std::numbers::log2e * term;
-      return log_weight + std::numbers::ln2 * graph.make(Op::mixture, bits);
-    }
-    std::vector<Expr> arguments;
-    for (const Expr argument : component.arguments) arguments.push_back(input(argument));
-    const auto [normaliser, shape] = component.family->log_density(x, arguments, 1);
-    const Expr inside = log_weight + normaliser + shape;
-    const model::Range support = component.family->support;
-    if (support == model::Range::real || is_discrete(support)) return inside;
-    return where(lies_in(support, x, arguments), inside, x.constant(-infinity));
-  }
-};
-
-/// The terms of each row, given as logarithms, as shares of their sum.
-struct Shares {
-  explicit Shares(const ArrayXXd& levels) : peak(levels.col(0)), of(levels.rows(), levels.cols()) {
-    for (const auto level : levels.colwise()) peak = peak.max(level);
-    peak = peak.max(std::numeric_limits<double>::lowest());
-    for (Index k = 0; k < levels.cols(); ++k) of.col(k) = (levels.col(k) - peak).max(-700).exp();
-    total = of.rowwise().sum();
-    of.colwise() /= total;
-  }
-  ArrayXd log_sum() const { return peak + total.log(); }
-
-  ArrayXd peak;
-  ArrayXd total;
-  ArrayXXd of;
-};
-
-/// The mixtures of some draws, each evaluated at an x of its own.
-class Curves {
- public:
-  Curves(const Formulas& formulas, model::Interpreter& drawn, const model::Selection& selection,
-         const Assignment& assignment, const Eigen::ArrayXi& draws)
-      : formulas_(formulas), fixed_(selection), assignment_(assignment(draws, Eigen::all)) {
-    for (const auto& [leaf, original] : formulas.inputs) {
-      const model::Values& values = drawn(original);
-      fixed_.set(leaf, values.size() == 1 ? values : model::Values(values(draws, Eigen::all)));
-    }
-  }
-
-  Index size() const { return assignment_.rows(); }
-
-  /// [draw][label]
-  ArrayXXd levels(const ArrayXd& x) {
-    model::Interpreter here = fixed_.for_draws();
-    here.set(formulas_.x, x);
-    std::vector<const model::Values*> own;
-    for (const Expr level : formulas_.levels) own.push_back(&here(level));
-    return ArrayXXd::NullaryExpr(size(), assignment_.cols(), [&](Index draw, Index label) {
-      return (*own[assignment_(draw, label)])(draw);
-    });
-  }
-
-  /// The rise in log density from x - h to x + h, to first order.
-  ArrayXd rise(const ArrayXd& x, double h) {
-    const ArrayXXd before = levels(x - h);
-    const ArrayXXd after = levels(x + h);
-    const ArrayXXd change = after - before;
-    return (Shares((before + after) / 2).of * change.isFinite().select(change, 0)).rowwise().sum();
-  }
-
- private:
-  const Formulas& formulas_;
-  model::Interpreter fixed_;  ///< keeps whatever does not depend on x
-  Assignment assignment_;
-};
-
 /// Even steps across the data, and finer ones across each component.
 ArrayXd scan_points(const Distribution& mixture, const std::vector<Component>& components,
                     const model::Values& data) {
@@ -194,7 +94,7 @@ struct Scan {
   Eigen::ArrayXi likeliest;
 
   /// `curves` holds each of its draws once for every point.
-  Scan(ArrayXd where, Curves curves) : points(std::move(where)), likeliest(points.size()) {
+  Scan(ArrayXd where, MixtureCurves curves) : points(std::move(where)), likeliest(points.size()) {
     const Index size = points.size();
     const Index draws = curves.size() / size;
     const ArrayXXd all = curves.levels(points.replicate(draws, 1));
@@ -210,83 +110,9 @@ struct Scan {
   }
 };
 
-/// Where to look for a function's zero: it should be negative at `low` and positive at `high`.
-struct Bracket {
-  double low;
-  double guess;
-  double high;
-};
-
-/// One draw's search: secant steps, and bisection whenever one would leave the bracket.
-struct Search {
-  Bracket bracket;
-  double last;
-  double last_value;
-  bool settled;
-
-  /// Takes the function's value at the guess, and returns the length of the next step.
-  double advance(double value, double least_step) {
-    if (settled) return 0;
-    auto& [low, guess, high] = bracket;
-    (value < 0 ? low : high) = guess;
-    const double secant = guess - value * (guess - last) / (value - last_value);
-    const bool usable = std::isfinite(last_value) && secant >= low && secant <= high;
-    last = std::exchange(guess, usable ? secant : std::midpoint(low, high));
-    last_value = value;
-    settled = std::abs(guess - last) <= least_step;
-    return std::abs(guess - last);
-  }
-};
-
-/// One end of each draw's bracket, and the function's value there.
-struct Ends {
-  ArrayXd x;
-  ArrayXd values;
-};
-
-/// A narrow component whose location is uncertain may lie on either side of `end`. So where the
-/// function lacks the `sign` it should have there, the end moves halfway to the guess.
-template <class Function>
-Ends ends_at(double end, double guess, double sign, Index draws, const Function& function) {
-  Ends ends{ArrayXd::Constant(draws, end), {}};
-  ends.values = function(ends.x);
-  if ((sign * ends.values > 0).all()) return ends;
-  ends.x = (sign * ends.values > 0).select(ends.x, std::midpoint(end, guess));
-  ends.values = function(ends.x);
-  return ends;
-}
-
-/// The zeros of the draws whose function changes sign across the bracket. Secant steps shrink fast,
-/// so it stops once the longest is a quarter of the sd among the zeros.
-template <class Function>
-ArrayXd zeros(const Bracket& bracket, Index draws, const Function& function) {
-  const Ends low = ends_at(bracket.low, bracket.guess, -1, draws, function);
-  const Ends high = ends_at(bracket.high, bracket.guess, 1, draws, function);
-  std::vector<Search> searches;
-  std::vector<Index> found;
-  for (Index i = 0; i < draws; ++i) {
-    const bool crosses = low.values(i) < 0 && high.values(i) > 0;
-    searches.push_back({{low.x(i), bracket.guess, high.x(i)}, low.x(i), low.values(i), !crosses});
-    if (crosses) found.push_back(i);
-  }
-  ArrayXd x = ArrayXd::Constant(draws, bracket.guess);
-  for (int round = 0; round < 40 && !found.empty(); ++round) {
-    const ArrayXd values = function(x);
-    double longest = 0;
-    for (const Index i : found) {
-      longest =
-          std::max(longest, searches[i].advance(values(i), 1e-7 * (bracket.high - bracket.low)));
-      x(i) = searches[i].bracket.guess;
-    }
-    const ArrayXd current = x(found);
-    if (round > 0 && longest <= std::sqrt((current - current.mean()).square().mean()) / 4) break;
-  }
-  return x(found);
-}
-
 class Divider {
  public:
-  Divider(const Axis& axis, const Scan& scan, Curves curves)
+  Divider(const Axis& axis, const Scan& scan, MixtureCurves curves)
       : axis_(axis), scan_(scan), curves_(std::move(curves)) {}
 
   /// One for each two neighbouring runs of points that share a likeliest component.
@@ -353,8 +179,7 @@ class Divider {
     return locate(bracket, [&](const ArrayXd& at) { return curves_.rise(at, h); });
   }
 
-  template <class Function>
-  Landmark locate(const Bracket& bracket, const Function& function) {
+  Landmark locate(const Bracket& bracket, const DrawsFunction& function) {
     const ArrayXd places = axis_.to_column(zeros(bracket, curves_.size(), function));
     return {estimate_of({places.data(), static_cast<std::size_t>(places.size())}),
             static_cast<double>(places.size()) / static_cast<double>(curves_.size())};
@@ -372,7 +197,7 @@ class Divider {
 
   const Axis& axis_;
   const Scan& scan_;
-  Curves curves_;
+  MixtureCurves curves_;
 };
 
 /// The one column that is observed, if the true values' mixture is the same for all rows. Errors
@@ -407,10 +232,10 @@ std::optional<Divisions> find_divisions(model::TableModel& model,
   const Axis axis(model, observation.value, *column);
   if (!axis.is_invertible()) return std::nullopt;
 
-  const Formulas formulas(observation.distribution);
+  const LevelFormulas formulas(observation.distribution);
   model::Interpreter drawn = model.at(draws);
   const auto curves_of = [&](const Eigen::ArrayXi& chosen) {
-    return Curves(formulas, drawn, model.selection(), assignment, chosen);
+    return MixtureCurves(formulas, drawn, model.selection(), assignment, chosen);
   };
   const auto count = static_cast<int>(assignment.rows());
   const ArrayXd points = scan_points(observation.distribution, components, axis.observed());

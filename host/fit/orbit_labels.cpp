@@ -9,7 +9,7 @@ namespace kilochain {
 bool order_by_period(model::TableModel& model, bool priors_differ, model::ParameterValues& values) {
   const Eigen::Index draws = values[0].rows();
   bool relabelled = false;
-  for (const model::Exchange& exchange : model.orbit_exchanges()) {
+  for (const model::Exchange& exchange : model.symmetries().orbits) {
     model::Interpreter drawn = model.at(values);
     Eigen::ArrayXXd periods(draws, std::ssize(exchange.components));
     for (Eigen::Index m = 0; m < periods.cols(); ++m)

@@ -25,22 +25,17 @@ Expr at_mean_row(Expr expression) {
   });
 }
 
-Assignment own_labels(Index draws, Index components) {
-  Assignment labels(draws, components);
-  for (Index k = 0; k < components; ++k) labels.col(k).setConstant(static_cast<int>(k));
-  return labels;
-}
-
 /// Components that could be mistaken for one another.
 struct Lookalikes {
   std::vector<int> components;
   const model::Exchange* exchange = nullptr;
 };
 
-std::vector<Lookalikes> lookalikes(const model::TableModel& model, const Distribution& mixture) {
+std::vector<Lookalikes> lookalikes(const Distribution& mixture,
+                                   const std::vector<model::Exchange>& exchanges) {
   std::vector<Lookalikes> sets;
   std::vector<bool> taken(mixture.components.size());
-  for (const model::Exchange& exchange : model.exchanges()) {
+  for (const model::Exchange& exchange : exchanges) {
     sets.push_back({exchange.components, &exchange});
     for (const int component : exchange.components) taken[component] = true;
   }
@@ -56,9 +51,6 @@ std::vector<Lookalikes> lookalikes(const model::TableModel& model, const Distrib
   }
   return sets;
 }
-
-/// [feature](draw, member). The first is the one that labels are ordered by.
-using Features = std::vector<Eigen::ArrayXXd>;
 
 Features features_of(const Lookalikes& set, const Distribution& mixture, model::Interpreter& drawn,
                      const model::ParameterValues& values, bool first_only) {
@@ -92,101 +84,6 @@ Features features_of(const Lookalikes& set, const Distribution& mixture, model::
   return features;
 }
 
-/// Moves the features themselves as it swaps labels, so that each pass reads whole columns.
-class Matcher {
- public:
-  explicit Matcher(Features features)
-      : features_(std::move(features)),
-        draws_(features_[0].rows()),
-        members_(features_[0].cols()),
-        source_(own_labels(draws_, members_)),
-        centre_(std::ssize(features_), members_),
-        precision_(centre_) {}
-
-  /// Whether the first feature alone leaves no doubt about any label.
-  bool is_clear_cut() { return sort_by(0) > 6; }
-  const Assignment& source() const { return source_; }
-
-  /// [draw][label]: a member of the set.
-  Assignment match() {
-    if (sort_by(0) < 3) {
-      std::vector<double> clearances;
-      for (Index f = 0; f < centre_.rows(); ++f) clearances.push_back(sort_by(f));
-      sort_by(std::ranges::max_element(clearances) - clearances.begin());
-    }
-    for (int pass = 0; pass < 10 && improve() > draws_ / 1000; ++pass) update_pivot();
-    std::vector<Index> order(members_);
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, {}, [&](Index label) { return centre_(0, label); });
-    if (std::ranges::is_sorted(order)) return std::move(source_);
-    return source_(Eigen::all, order);
-  }
-
- private:
-  /// Swaps labels a and b in the draws where `gain` is positive. Returns how many there were.
-  Index swap_where(const Eigen::ArrayXd& gain, Index a, Index b) {
-    Index swaps = 0;
-    if (!(gain.maxCoeff() > 0)) return swaps;
-    for (Index draw = 0; draw < draws_; ++draw) {
-      if (!(gain(draw) > 0)) continue;
-      std::swap(source_(draw, a), source_(draw, b));
-      for (Eigen::ArrayXXd& feature : features_) std::swap(feature(draw, a), feature(draw, b));
-      ++swaps;
-    }
-    return swaps;
-  }
-
-  /// Returns how many standard deviations apart that leaves the closest labels.
-  double sort_by(Index feature) {
-    const Eigen::ArrayXXd& keys = features_[feature];
-    for (Index label = 1; label < members_; ++label) {
-      for (Index b = label; b > 0 && swap_where(keys.col(b - 1) - keys.col(b), b - 1, b) > 0;) --b;
-    }
-    update_pivot();
-    const Index gaps = members_ - 1;
-    const Eigen::ArrayXd centre = centre_.row(feature);
-    const Eigen::ArrayXd variance = precision_.row(feature).inverse();
-    return ((centre.tail(gaps) - centre.head(gaps)) /
-            (variance.tail(gaps) + variance.head(gaps)).sqrt())
-        .minCoeff();
-  }
-
-  void update_pivot() {
-    for (Index f = 0; f < centre_.rows(); ++f) {
-      for (Index label = 0; label < members_; ++label) {
-        const auto x = features_[f].col(label);
-        centre_(f, label) = x.mean();
-        precision_(f, label) = 1 / std::max((x - centre_(f, label)).square().mean(), 1e-300);
-      }
-    }
-  }
-
-  /// Swaps pairs of labels wherever that brings a draw nearer the pivot. Returns how often.
-  Index improve() {
-    Index swaps = 0;
-    for (Index a = 0; a < members_; ++a) {
-      for (Index b = a + 1; b < members_; ++b) {
-        Eigen::ArrayXd gain = Eigen::ArrayXd::Zero(draws_);
-        for (Index f = 0; f < centre_.rows(); ++f) {
-          const auto cost = [&](Index member, Index label) {
-            return (features_[f].col(member) - centre_(f, label)).square() * precision_(f, label);
-          };
-          gain += cost(a, a) + cost(b, b) - cost(a, b) - cost(b, a);
-        }
-        swaps += swap_where(gain, a, b);
-      }
-    }
-    return swaps;
-  }
-
-  Features features_;
-  Index draws_;
-  Index members_;
-  Assignment source_;
-  Eigen::ArrayXXd centre_;  ///< [feature][label]
-  Eigen::ArrayXXd precision_;
-};
-
 /// Renames the labels so that the commonest assignment is the model's own.
 /// With `if_clear`, only if it is twice as common as that, by five Poisson errors.
 Assignment follow_majority(const Assignment& source, bool if_clear) {
@@ -200,6 +97,27 @@ Assignment follow_majority(const Assignment& source, bool if_clear) {
   Assignment renamed = source;
   renamed(Eigen::all, commonest) = source;
   return renamed;
+}
+
+Assignment labels_of(model::TableModel& model, const Distribution& mixture,
+                     const std::vector<model::Exchange>& exchanges,
+                     const model::ParameterValues& values, bool follow_priors) {
+  Assignment assignment = own_labels(values[0].rows(), std::ssize(mixture.components));
+  model::Interpreter drawn = model.at(values);
+  for (const Lookalikes& set : lookalikes(mixture, exchanges)) {
+    Features leading = features_of(set, mixture, drawn, values, true);
+    if (leading.empty()) continue;
+    std::optional<Assignment> clear = clear_order(std::move(leading[0]));
+    Assignment source =
+        clear ? std::move(*clear) : match_to_pivot(features_of(set, mixture, drawn, values, false));
+    const bool can_move = set.exchange != nullptr;
+    if (!can_move || follow_priors) source = follow_majority(source, can_move);
+    for (Index m = 0; m < source.cols(); ++m) {
+      assignment.col(set.components[m]) =
+          source.col(m).unaryExpr([&](int member) { return set.components[member]; });
+    }
+  }
+  return assignment;
 }
 
 }  // namespace
@@ -222,31 +140,15 @@ std::vector<std::vector<ComponentValue>> component_values(const Distribution& mi
 
 Assignment assign_labels(model::TableModel& model, const model::ParameterValues& values,
                          bool follow_priors) {
-  const Distribution& mixture = model.specification().reported_mixture()->distribution;
-  Assignment assignment = own_labels(values[0].rows(), std::ssize(mixture.components));
-  model::Interpreter drawn = model.at(values);
-  for (const Lookalikes& set : lookalikes(model, mixture)) {
-    Features leading = features_of(set, mixture, drawn, values, true);
-    if (leading.empty()) continue;
-    Matcher quick(std::move(leading));
-    Assignment source = quick.is_clear_cut()
-                            ? quick.source()
-                            : Matcher(features_of(set, mixture, drawn, values, false)).match();
-    const bool can_move = set.exchange != nullptr;
-    if (!can_move || follow_priors) source = follow_majority(source, can_move);
-    for (Index m = 0; m < source.cols(); ++m) {
-      assignment.col(set.components[m]) =
-          source.col(m).unaryExpr([&](int member) { return set.components[member]; });
-    }
-  }
-  return assignment;
+  return labels_of(model, model.specification().reported_mixture()->distribution, model.exchanges(),
+                   values, follow_priors);
 }
 
-std::optional<model::ParameterValues> relabel(const model::TableModel& model,
+std::optional<model::ParameterValues> relabel(const std::vector<model::Exchange>& exchanges,
                                               const Assignment& assignment,
                                               const model::ParameterValues& values) {
   std::optional<model::ParameterValues> moved;
-  for (const model::Exchange& exchange : model.exchanges()) {
+  for (const model::Exchange& exchange : exchanges) {
     std::vector<int> member_of(assignment.cols());
     std::vector<int> source(exchange.components.size());
     for (int m = 0; m < std::ssize(source); ++m) member_of[exchange.components[m]] = m;
@@ -260,6 +162,14 @@ std::optional<model::ParameterValues> relabel(const model::TableModel& model,
     }
   }
   return moved;
+}
+
+bool order_unreported_mixtures(model::TableModel& model, model::ParameterValues& values) {
+  for (const auto& [mixture, exchanges] : model.symmetries().unreported) {
+    const Assignment assignment = labels_of(model, *mixture, exchanges, values, true);
+    if (auto moved = relabel(exchanges, assignment, values)) values = std::move(*moved);
+  }
+  return !model.symmetries().unreported.empty();
 }
 
 }  // namespace kilochain

@@ -3,6 +3,7 @@
 
 #include <vector>
 
+#include "host/fit/matching.hpp"
 #include "host/model/table_model.hpp"
 
 namespace kilochain {
@@ -17,9 +18,6 @@ struct ComponentValue {
 /// [component][value], the weight first.
 std::vector<std::vector<ComponentValue>> component_values(const model::Distribution& mixture);
 
-/// For each draw (a row), which of the model's components each label stands for.
-using Assignment = Eigen::ArrayXXi;
-
 /// Matches each draw's components of one family to a pivot, the mean of the matched draws. Where
 /// the parameters can follow, labels go in order of location; elsewhere they follow most draws.
 /// With `follow_priors` they also follow most draws if the order of location is clearly rarer.
@@ -28,8 +26,12 @@ Assignment assign_labels(model::TableModel& model, const model::ParameterValues&
 
 /// Moves the parameters along with their components, where a map for that is known.
 /// Nothing if none has to move.
-std::optional<model::ParameterValues> relabel(const model::TableModel& model,
+std::optional<model::ParameterValues> relabel(const std::vector<model::Exchange>& exchanges,
                                               const Assignment& assignment,
                                               const model::ParameterValues& values);
+
+/// Does both for the mixtures that get no table of components, following their priors. `values`
+/// must be spread over all labellings. Returns whether there are any such.
+bool order_unreported_mixtures(model::TableModel& model, model::ParameterValues& values);
 
 }  // namespace kilochain

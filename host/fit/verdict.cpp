@@ -14,6 +14,8 @@ constexpr double false_alarm_rate = 1e-5;
 constexpr double tail_share = 0.1;
 /// Beyond this, neighbouring float64 values are over 0.01 apart.
 constexpr double largest_log_density = 1e14;
+/// In ln Z, from a sample of the labellings.
+constexpr double largest_labelling_error = 0.05;
 
 /// The parameter with the smallest score, leaving out those for which it is undefined.
 template <class Score>
@@ -108,6 +110,15 @@ void check_collapse(const Draws& draws, const Exploration& found, Target& target
   verdict.faults.push_back(causes.front());
 }
 
+void check_labellings(const Draws& draws, const Exploration& found, Target& target,
+                      Verdict& verdict) {
+  const double error = found.labellings.shortfall_at(target.model(), draws.positions.bottomRows(8));
+  if (std::abs(error) < largest_labelling_error) return;
+  verdict.faults.emplace_back(
+      "The components' priors differ, and their labellings are too many to weigh. Give them one "
+      "shared prior.");
+}
+
 }  // namespace
 
 Verdict judge(const std::vector<Parameter>& parameters, const Draws& draws,
@@ -121,6 +132,7 @@ Verdict judge(const std::vector<Parameter>& parameters, const Draws& draws,
   check_values(parameters, verdict);
   check_collapse(draws, found, target, verdict);
   check_resolution(found, verdict);
+  if (verdict.faults.empty()) check_labellings(draws, found, target, verdict);
   return verdict;
 }
 

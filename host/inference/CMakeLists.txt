@@ -15,6 +15,7 @@ add_library(
   local_bests.cpp
   moves.cpp
   nudger.cpp
+  order_sampler.cpp
   peaks.cpp
   period_search.cpp
   plains.cpp
@@ -25,6 +26,7 @@ add_library(
   rule.cpp
   sampler.cpp
   skewness.cpp
+  swap_search.cpp
   target.cpp
   tempering.cpp)
 target_link_libraries(kilochain_inference PUBLIC kilochain_backend PRIVATE kilochain_diagnostics)

@@ -10,6 +10,7 @@
 #include "host/inference/local_bests.hpp"
 #include "host/inference/period_search.hpp"
 #include "host/inference/regression.hpp"
+#include "host/inference/swap_search.hpp"
 
 namespace kilochain {
 namespace {
@@ -49,7 +50,10 @@ class Explorer {
   std::optional<Exploration> run() {
     if (auto found = solve_regression(target_, random_)) return found;
     if (target_.has_groups() && !target_.is_dense() && !model_.has_periods()) {
-      if (auto found = anneal_to_bulk(target_, random_)) return found;
+      if (auto found = anneal_to_bulk(target_, random_)) {
+        found->doubt = doubt_about_swaps(target_, found->labellings, found->peaks[0], random_);
+        return found;
+      }
     }
     draw_particles();
     if (!model_.anchored_ranges().empty()) {
@@ -66,6 +70,7 @@ class Explorer {
       list.add(climb_from(fresh_starts((128 * width_) << doublings)));
     }
     if (sample_misleads(list)) return std::nullopt;
+    search_swaps(target_, list, single_, random_);
     std::string doubt = plains_.empty() ? doubt_about(list) : "";
     if (doubt.empty() && list.collapsed() && !list.peaks().empty()) doubt = collapse_of(islands);
     list.move_to_all_rows(single_);

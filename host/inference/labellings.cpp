@@ -5,13 +5,17 @@
 #include <map>
 #include <numeric>
 
+#include "host/inference/order_sampler.hpp"
+#include "host/inference/proposal.hpp"
+
 namespace kilochain {
 namespace {
 
 using Eigen::Index;
 
-/// 8!. Beyond this, labellings that the priors tell apart are left to be found as separate modes.
+/// 8!. Beyond this, a sample of this many draws stands for the labellings.
 constexpr double most_labellings = 40320;
+constexpr int sampled_labellings = 16384;
 
 std::vector<int> in_order(std::size_t count) {
   std::vector<int> indices(count);
@@ -80,7 +84,8 @@ Labellings::Labellings(Model& model, const Eigen::VectorXd& centre, const Eigen:
   } else if (log_count < std::log(most_labellings + 1)) {
     enumerate();
   } else {
-    *this = Labellings(model.dimension());
+    RandomEngine random(0, Stream::labels);
+    sample(model, folded(centre.transpose()).transpose(), random);
   }
 }
 
@@ -103,11 +108,16 @@ SignedPermutation Labellings::swapping(const ExchangeableSet& set, std::size_t a
   return swap;
 }
 
-/// The point in the model's coordinates stays the same, so the labelling must undo the swap.
+/// The point in the model's coordinates stays the same, so the labelling must undo the swap. A
+/// sample may lack the one that does, and there the chain keeps its own, which is as symmetric.
 std::vector<int> Labellings::after_neighbour_swaps(std::size_t set) const {
   const ExchangeableSet& members = sets_[set].set;
   const std::size_t pairs = members.coordinates.size() - 1;
   std::vector<int> table(to_model_.size() * pairs);
+  if (is_sampled_) {
+    for (std::size_t i = 0; i < table.size(); ++i) table[i] = static_cast<int>(i / pairs);
+    return table;
+  }
   std::map<SignedPermutation, int> index_of;
   for (int labelling = 0; labelling < count(); ++labelling)
     index_of[to_model_[labelling]] = labelling;
@@ -147,6 +157,73 @@ void Labellings::enumerate() {
     }
     to_model_ = std::move(extended);
   }
+  log_weights_.setZero(count());
+}
+
+/// If the members' priors are independent, a labelling's log prior is a sum of one gain for each
+/// member. With those of the first row and the diagonal taken as zero, the cycle 0 -> m -> j -> 0
+/// gains (m, j) + (j, 0).
+Eigen::ArrayXXd Labellings::gains_at(Model& model, const ExchangeableSet& set,
+                                     const Eigen::VectorXd& point) const {
+  const auto size = static_cast<int>(set.coordinates.size());
+  const Points cycled =
+      permute_rows(point.transpose().replicate(Index{size} * size, 1), [&](Index row) {
+        std::vector<int> source = in_order(size);
+        if (const Index m = row % size, j = row / size; m != 0 && m != j) {
+          std::swap(source[0], source[m]);
+          std::swap(source[m], source[j == 0 ? m : j]);
+        }
+        SignedPermutation permutation = identity_;
+        assign(set, source, permutation);
+        return permutation;
+      });
+  Eigen::ArrayXXd gains = model.log_prior(cycled).reshaped(size, size);
+  gains -= double{gains(0, 0)};
+  gains = gains.isFinite().select(gains, -1e6);
+  for (int j = 1; j < size; ++j) gains.col(j).tail(size - 1) -= double{gains(j, 0)};
+  gains.matrix().diagonal().setZero();
+  return gains;
+}
+
+/// Each labelling drawn is weighed by one over its chance of being in the sample (Horvitz and
+/// Thompson 1952). So a sum over the sample is unbiased at any point, and exact if few matter.
+void Labellings::sample(Model& model, const Eigen::VectorXd& point, RandomEngine& random) {
+  std::vector<OrderSampler> samplers;
+  for (const auto& [set, key] : sets_) samplers.emplace_back(gains_at(model, set, point));
+  std::map<SignedPermutation, double> chances;
+  for (int draw = 0; draw < sampled_labellings; ++draw) {
+    SignedPermutation permutation = identity_;
+    double chance = 1;
+    for (std::size_t i = 0; i < sets_.size(); ++i) {
+      const std::vector<int> source = samplers[i].draw(random);
+      chance *= samplers[i].probability(source);
+      assign(sets_[i].set, source, permutation);
+    }
+    chances[permutation] = std::min(chance, 1.0);
+  }
+  is_sampled_ = true;
+  to_model_.clear();
+  log_weights_.resize(std::ssize(chances));
+  for (const auto& [permutation, chance] : chances) {
+    log_weights_(count()) = -std::log(-std::expm1(sampled_labellings * std::log1p(-chance)));
+    to_model_.push_back(permutation);
+  }
+  const Eigen::ArrayXd logs = log_priors(model, point);
+  const Eigen::ArrayXd shares = (logs - log_sum_exp(logs.transpose())(0)).max(-300).exp();
+  sampling_error_ = std::sqrt(((1 - (-log_weights_).exp()) * shares.square()).sum());
+}
+
+double Labellings::shortfall_at(Model& model, const Points& points) const {
+  if (!is_sampled_) return 0;
+  RandomEngine random(1, Stream::labels);
+  Labellings fresh = *this;
+  Eigen::ArrayXd errors(points.rows());
+  for (Index i = 0; i < points.rows(); ++i) {
+    fresh.sample(model, points.row(i), random);
+    errors(i) = log_sum_exp(log_priors(model, points.row(i)).transpose())(0) -
+                log_sum_exp(fresh.log_priors(model, points.row(i)).transpose())(0);
+  }
+  return std::log((-errors).exp().mean());
 }
 
 std::vector<SignedPermutation> Labellings::from_model() const {
@@ -177,9 +254,11 @@ Points Labellings::unfolded(const Points& points, const Eigen::VectorXd& labelli
   });
 }
 
-Points Labellings::images(const Eigen::VectorXd& point) const {
-  return permute_rows(point.transpose().replicate(count(), 1),
-                      [&](Index row) -> const auto& { return to_model_[row]; });
+Eigen::ArrayXd Labellings::log_priors(Model& model, const Eigen::VectorXd& point) const {
+  const Eigen::ArrayXd logs =
+      model.log_prior(permute_rows(point.transpose().replicate(count(), 1),
+                                   [&](Index row) -> const auto& { return to_model_[row]; }));
+  return logs.isFinite().select(logs + log_weights_, -1e300);
 }
 
 Points Labellings::scattered(const Points& points, RandomEngine& random) const {

@@ -43,7 +43,7 @@ class Model {
   virtual int dimension() const = 0;
   /// How many coordinates come before the first that belongs to a group or a row.
   virtual int shared_dimension() const = 0;
-  /// One range for each parameter of the grouping that comes last; none if others lie between.
+  /// One range for each parameter of the grouping that comes last, which has the most coordinates.
   virtual std::vector<CoordinateRange> last_grouping() const = 0;
   virtual Linearity linearity() const = 0;
   virtual Points prior_draws(int count, RandomEngine& random) = 0;
@@ -61,6 +61,9 @@ class Model {
   virtual Eigen::VectorXd log_prior(const Points& points) = 0;
 
   virtual std::vector<ExchangeableSet> exchangeable_sets() = 0;
+  /// The point with each pair of members swapped that can trade values but not coordinates, as far
+  /// as their priors' bounds allow.
+  virtual Points unfolded_swaps(const Eigen::VectorXd& point, RandomEngine& random) = 0;
 
   /// For each point, the cause if a component there is shrinking without limit onto one value of
   /// the data, and otherwise "". Such a point is an artefact of rounding, and no part of the

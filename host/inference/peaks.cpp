@@ -85,12 +85,10 @@ Peak PeakList::fold(const Ellipsoid& shape, double log_density) const {
   Peak peak{shape, 0, log_density, log_density + log_volume(shape), 1};
   if (labellings_.folds()) peak.shape = shape.permuted(labellings_.folding(shape.centre));
   if (labellings_.count() > 1) {
-    Points points(labellings_.count() + 1, shape.centre.size());
-    points << labellings_.images(peak.shape.centre), shape.centre.transpose();
-    const Eigen::ArrayXd priors = target_.model().log_prior(points);
-    Eigen::ArrayXd gains = priors.head(labellings_.count()) - priors(labellings_.count());
-    gains = gains.isFinite().select(gains, -1e300);
-    peak.log_density += gains.maxCoeff(&peak.labelling);
+    Model& model = target_.model();
+    const Eigen::ArrayXd gains = labellings_.log_priors(model, peak.shape.centre) -
+                                 model.log_prior(shape.centre.transpose())(0);
+    peak.log_density += (gains - labellings_.log_weights()).maxCoeff(&peak.labelling);
     peak.log_mass += log_sum_exp(gains.transpose())(0);
   }
   return peak;
@@ -126,11 +124,11 @@ int PeakList::leading_visits() const {
 
 /// A mixture's chains find its lesser arrangements by themselves, through nudges.
 std::size_t PeakList::most_peaks() const {
-  return labellings_.folds() && !target_.model().has_periods() ? 24 : 128;
+  return folds_all() && !target_.model().has_periods() ? 24 : 128;
 }
 
 bool PeakList::overflows() const {
-  return !labellings_.folds() && peaks_.size() == most_peaks() &&
+  return !folds_all() && peaks_.size() == most_peaks() &&
          peaks_.back().log_mass > peaks_.front().log_mass - 5;
 }
 

@@ -39,6 +39,8 @@ class PeakList {
   int leading_visits() const;
   /// Whether peaks of some weight had to be left out.
   bool overflows() const;
+  /// From now on, lesser peaks are kept even if some of the labellings are folded.
+  void expect_unfolded_labellings() { has_unfolded_labellings_ = true; }
   /// The best point that is no peak because it has collapsed, if any.
   const std::optional<Summit>& collapsed() const { return collapsed_; }
   /// Takes a summit without asking whether it has collapsed.
@@ -58,6 +60,7 @@ class PeakList {
   Peak* holder_of(const Summit& summit);
   Peak fold(const Ellipsoid& shape, double log_density) const;
   double negligible_log_mass() const;
+  bool folds_all() const { return labellings_.folds() && !has_unfolded_labellings_; }
   std::size_t most_peaks() const;
   void sort_and_trim();
 
@@ -68,6 +71,7 @@ class PeakList {
   std::optional<Summit> collapsed_;
   double highest_ = -std::numeric_limits<double>::infinity();
   bool stalled_ = false;
+  bool has_unfolded_labellings_ = false;
   double search_noise_;  ///< how far a log mass on the search rows may be from the truth
 };
 

@@ -97,11 +97,17 @@ void Population::fold(const Labellings& labellings) {
   if (!labellings.folds()) return;
   to_model_.assign(device_, joined(labellings.to_model()));
   from_model_.assign(device_, joined(labellings.from_model()));
+  if (const Eigen::ArrayXd& weights = labellings.log_weights(); !weights.isZero(0))
+    labelling_weights_.assign(device_, {weights.begin(), weights.end()});
   order_.assign(device_, labellings.order_pairs());
   model_point_ = MatrixBuffer(device_, trial_.rows(), count());
   call_.point = model_point_.view();
-  folding_ = {to_model_.data(), from_model_.data(), order_.data(),
-              static_cast<int>(labellings.order_pairs().size() / 2), model_point_.view()};
+  folding_ = {to_model_.data(),
+              from_model_.data(),
+              labelling_weights_.data(),
+              order_.data(),
+              static_cast<int>(labellings.order_pairs().size() / 2),
+              model_point_.view()};
 }
 
 kernels::StudentMixture Population::MixtureTables::upload(Device& device, const Proposal& mixture) {

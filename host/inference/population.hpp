@@ -116,7 +116,7 @@ class Population {
   Buffer<kernels::RowSet> row_sets_;
   Buffer<int> fit_of_block_, to_model_, from_model_, order_;
   Buffer<kernels::Tuning> tunings_;
-  Buffer<double> islands_, block_sums_, longest_steps_;
+  Buffer<double> islands_, block_sums_, longest_steps_, labelling_weights_;
   Buffer<unsigned long long> cumulative_;
   std::vector<MixtureTables> tables_;  ///< each fit's metric, then its proposal
   kernels::Chains chains_{};

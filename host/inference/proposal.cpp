@@ -233,8 +233,7 @@ Proposal Proposal::covered(const Points& draws, double weight) const {
 void Proposal::weigh_labellings(Model& model, const Labellings& labellings) {
   if (labellings.count() == 1) return;
   for (StudentComponent& component : components) {
-    ArrayXd logs = model.log_prior(labellings.images(component.shape.centre));
-    logs = logs.isFinite().select(logs, -1e300);
+    ArrayXd logs = labellings.log_priors(model, component.shape.centre);
     logs -= logs.maxCoeff();
     // The prior differs across the component, so a flatter copy covers what the centre misses.
     const ArrayXd sharp = logs.exp();

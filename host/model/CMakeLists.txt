@@ -4,11 +4,14 @@ add_library(
   checks.cpp
   circles.cpp
   collapse.cpp
+  coordinates.cpp
   covariance.cpp
   density.cpp
   differentiate.cpp
   effects.cpp
   emit.cpp
+  exact_fit.cpp
+  exchangeable_sets.cpp
   families.cpp
   graph.cpp
   integral.cpp

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "host/model/exact_fit.hpp"
 #include "host/model/starts.hpp"
 
 namespace kilochain::model {
@@ -59,7 +60,7 @@ Eigen::VectorXd prior_rise(TableModel& model, const Bump& bump, ParameterValues 
 std::vector<std::string> find_collapses(TableModel& model, const Points& points, Unbounded what) {
   const Index count = points.rows();
   const std::vector<Bump> bumps = bumps_of(model.specification());
-  std::vector<std::string> causes(count);
+  std::vector<std::string> causes = find_exact_fits(model, points);
   if (bumps.empty()) return causes;
   const ParameterValues values = model.parameters_at(points);
   Interpreter here = model.at(values);

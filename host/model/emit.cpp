@@ -17,7 +17,7 @@ namespace {
 using fmt::format;
 
 /// Where a layout keeps a node, inside a loop over groups if it has a value for each.
-std::string place_in(Layout& layout, Expr node) {
+std::string place_in(auto& layout, Expr node) {
   return layout.offset_code(node) + (node->domain == whole ? "" : " + g");
 }
 
@@ -181,7 +181,7 @@ GeneratedCode emit(const Posterior& given, int groupings, std::optional<MeshForm
   for (const Expr term : posterior.pointwise) {
     if (term->domain == per_row) code.row_cost += cost_of(term) - 1;
   }
-  for (const int i : posterior.order) code.coordinates.entry(posterior.coordinates[i].leaf);
+  for (const int i : posterior.order) code.coordinates.add(posterior.coordinates[i].leaf);
 
   // Each step is written before the one that it depends on, which then knows what to provide.
   const Output value{"log_likelihood += {};\n", posterior.log_likelihood};

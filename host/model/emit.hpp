@@ -6,13 +6,14 @@
 
 #include "host/model/layout.hpp"
 #include "host/model/mesh_form.hpp"
+#include "host/model/position_layout.hpp"
 #include "host/model/posterior.hpp"
 
 namespace kilochain::model {
 
 struct GeneratedCode {
   std::string source;
-  Layout coordinates;
+  PositionLayout coordinates;
   Layout constants;           ///< RowSet::constants
   Layout slots;               ///< DensityCall::slots
   Layout sums;                ///< one tile of DensityCall::partials

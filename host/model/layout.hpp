@@ -24,8 +24,6 @@ class Layout {
     return place->second;
   }
 
-  int known_entry(Expr node) const { return entry_of_.at(node.id); }
-
   const std::vector<Expr>& nodes() const { return nodes_; }
 
   int offset(int entry, const Selection& selection) const {

@@ -42,7 +42,7 @@ struct Direction {
 
 struct Posterior {
   std::vector<Coordinate> coordinates;  ///< one for each unknown
-  /// Of the unknowns in a position: the shared ones first, unless one depends on a group's.
+  /// In which they are built: the shared ones first, unless one depends on a group's.
   std::vector<int> order;
   std::vector<Direction> directions;
   Expr log_prior;       ///< with the transforms' Jacobians

@@ -278,6 +278,19 @@ const Observation* Specification::reported_mixture() const {
   return found == observations.end() ? nullptr : &found->counted();
 }
 
+std::vector<const Distribution*> Specification::mixtures() const {
+  std::vector<const Distribution*> all;
+  const auto collect = [&](const Distribution& part) {
+    if (!part.components.empty()) all.push_back(&part);
+    return false;
+  };
+  for (const Observation& observation : observations) {
+    if (observation.axis == 0) observation.counted().distribution.any(collect);
+  }
+  for (const Unknown& unknown : unknowns) unknown.prior.any(collect);
+  return all;
+}
+
 std::optional<Expr> Specification::row_weight() const {
   std::vector<std::optional<Expr>> weights;
   for (const Observation& observation : observations) {

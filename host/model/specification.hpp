@@ -111,6 +111,8 @@ struct Specification {
 
   /// The first observation of a mixture, whose components are reported; null if there is none.
   const Observation* reported_mixture() const;
+  /// Those of the observations and then of the priors, each before any within it.
+  std::vector<const Distribution*> mixtures() const;
   /// The frequency weight, if all that is observed row by row has the same.
   std::optional<Expr> row_weight() const;
   /// The column that makes a grouping, or "row".

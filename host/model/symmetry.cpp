@@ -32,6 +32,15 @@ bool alike(const Distribution& a, const Distribution& b) {
          std::ranges::equal(a.effects, b.effects, {}, &Effect::kind, &Effect::kind);
 }
 
+/// For distributions that are alike.
+Pairs paired_parameters(const Distribution& a, const Distribution& b) {
+  const std::vector<Expr> first = a.expressions();
+  const std::vector<Expr> second = b.expressions();
+  Pairs pairs;
+  for (std::size_t i = 0; i < first.size(); ++i) pair_parameters(first[i], second[i], pairs);
+  return pairs;
+}
+
 /// The steps and corners in the likelihood. What holds at a random point on one side of them need
 /// not hold on the other.
 std::vector<Expr> thresholds_of(const Specification& model) {
@@ -71,15 +80,52 @@ bool thresholds_match(const std::vector<Expr>& thresholds, Interpreter& before,
   });
 }
 
-/// The members are a mixture's components or, if there is no `mixture`, the orbits.
+std::set<int> moved_unknowns(const std::vector<Exchange>& exchanges) {
+  std::set<int> all = exchanged_unknowns(exchanges);
+  for (const Exchange& exchange : exchanges) {
+    if (exchange.flip) all.insert(exchange.flip->unknown);
+  }
+  return all;
+}
+
+/// Compares expressions before a swap with expressions after it.
+struct Comparison {
+  Interpreter before;
+  Interpreter after;
+
+  bool match(const std::vector<Expr>& old_ones, const std::vector<Expr>& new_ones) {
+    return std::ranges::equal(old_ones, new_ones,
+                              [&](Expr x, Expr y) { return agree(before(x), after(y)); });
+  }
+
+  /// Whether they are one distribution, but for the order of any components.
+  bool equivalent(const Distribution& old_one, const Distribution& new_one) {
+    const auto same_effect = [&](const Effect& a, const Effect& b) {
+      return a.kind == b.kind && match(a.arguments, b.arguments);
+    };
+    if (old_one.family != new_one.family || !match(old_one.arguments, new_one.arguments) ||
+        !std::ranges::equal(old_one.effects, new_one.effects, same_effect)) {
+      return false;
+    }
+    std::vector<std::size_t> unpaired(new_one.components.size());
+    std::iota(unpaired.begin(), unpaired.end(), 0);
+    for (std::size_t k = 0; k < old_one.components.size(); ++k) {
+      const auto partner = std::ranges::find_if(unpaired, [&](std::size_t j) {
+        return match({old_one.weights[k]}, {new_one.weights[j]}) &&
+               equivalent(old_one.components[k], new_one.components[j]);
+      });
+      if (partner == unpaired.end()) return false;
+      unpaired.erase(partner);
+    }
+    return unpaired.empty();
+  }
+};
+
 class ExchangeFinder {
  public:
-  ExchangeFinder(const Specification& model, const Observation* mixture, const Selection& selection,
-                 Interpreter& constants)
-      : model_(model),
-        observation_(mixture),
-        mixture_(mixture != nullptr ? mixture->distribution : orbits_as_components(model)),
-        constants_(constants) {
+  ExchangeFinder(const Specification& model, const Distribution& mixture,
+                 const Selection& selection, Interpreter& constants)
+      : model_(model), mixture_(mixture), constants_(constants) {
     RandomEngine random(0, Stream::checks);
     for (const Unknown& unknown : model.unknowns) {
       probe_.emplace_back(Values::NullaryExpr(1, selection.size(unknown.value->domain),
@@ -107,18 +153,47 @@ class ExchangeFinder {
       }
       if (grown) found.push_back(*grown);
     }
+    std::set<int> moved = moved_unknowns(found);
+    for (Exchange& exchange : found) add_hyperparameters(exchange, moved);
     return found;
   }
 
  private:
-  std::optional<Exchange> find_pair(int first, int second) {
-    const std::vector<Expr> a = mixture_.components[first].expressions();
-    const std::vector<Expr> b = mixture_.components[second].expressions();
-    if (!alike(mixture_.components[first], mixture_.components[second])) {
-      return std::nullopt;
+  /// Where each member's prior has a parameter of its own in the same place, that goes with it.
+  void add_hyperparameters(Exchange& exchange, std::set<int>& moved) {
+    for (std::size_t slot = 0; slot < exchange.unknowns[0].size(); ++slot) {
+      for (const auto& [first, owners] : hyperparameters_of(exchange, slot)) {
+        const auto is_moved = [&](int unknown) { return moved.contains(unknown); };
+        if (std::set(owners.begin(), owners.end()).size() < exchange.unknowns.size() ||
+            std::ranges::any_of(owners, is_moved)) {
+          continue;
+        }
+        Exchange wider = exchange;
+        for (std::size_t m = 0; m < owners.size(); ++m) wider.unknowns[m].push_back(owners[m]);
+        if (!holds(wider)) continue;
+        exchange = std::move(wider);
+        moved.insert(owners.begin(), owners.end());
+      }
     }
-    Pairs pairs;
-    for (std::size_t i = 0; i < a.size(); ++i) pair_parameters(a[i], b[i], pairs);
+  }
+
+  /// For each parameter in the first member's prior: itself, then its counterparts in the others'.
+  std::map<int, std::vector<int>> hyperparameters_of(const Exchange& exchange,
+                                                     std::size_t slot) const {
+    std::map<int, std::vector<int>> owners;
+    const Distribution& first = model_.unknowns[exchange.unknowns[0][slot]].prior;
+    for (const std::vector<int>& member : std::span(exchange.unknowns).subspan(1)) {
+      const Distribution& other = model_.unknowns[member[slot]].prior;
+      if (!alike(first, other)) return {};
+      for (const auto& [a, b] : paired_parameters(first, other))
+        owners.try_emplace(a, 1, a).first->second.push_back(b);
+    }
+    return owners;
+  }
+
+  std::optional<Exchange> find_pair(int first, int second) {
+    if (!alike(mixture_.components[first], mixture_.components[second])) return std::nullopt;
+    const Pairs pairs = paired_parameters(mixture_.components[first], mixture_.components[second]);
     if (pairs.empty()) return std::nullopt;
     Pairs with_weights = pairs;
     pair_parameters(mixture_.weights[first], mixture_.weights[second], with_weights);
@@ -148,40 +223,38 @@ class ExchangeFinder {
     return exchange;
   }
 
-  /// Whether the swap trades the two components' weights and arguments, and alters nothing else.
   bool holds(const Exchange& exchange) {
+    for (int member = 1; member < std::ssize(exchange.components); ++member) {
+      if (!swap_holds(exchange, member)) return false;
+    }
+    return true;
+  }
+
+  /// Whether the swap with the first member trades the two components' weights and arguments, and
+  /// leaves each observation's distribution as it was.
+  bool swap_holds(const Exchange& exchange, int member) {
     ParameterValues swapped = probe_;
-    exchange.swap_with_first(swapped, 1);
-    Interpreter before = with_parameters(model_, constants_, probe_);
-    Interpreter after = with_parameters(model_, constants_, swapped);
-    const auto match = [&](const std::vector<Expr>& old_ones, const std::vector<Expr>& new_ones) {
-      return std::ranges::equal(old_ones, new_ones,
-                                [&](Expr x, Expr y) { return agree(before(x), after(y)); });
-    };
+    exchange.swap(swapped, 0, member);
+    Comparison compared{with_parameters(model_, constants_, probe_),
+                        with_parameters(model_, constants_, swapped)};
     std::vector<int> source(mixture_.components.size());
     std::iota(source.begin(), source.end(), 0);
-    std::swap(source[exchange.components[0]], source[exchange.components[1]]);
+    std::swap(source[exchange.components[0]], source[exchange.components[member]]);
     for (std::size_t k = 0; k < source.size(); ++k) {
-      if (!match({mixture_.weights[source[k]]}, {mixture_.weights[k]}) ||
-          !match(mixture_.components[source[k]].expressions(),
-                 mixture_.components[k].expressions())) {
+      if (!compared.match({mixture_.weights[source[k]]}, {mixture_.weights[k]}) ||
+          !compared.match(mixture_.components[source[k]].expressions(),
+                          mixture_.components[k].expressions())) {
         return false;
       }
     }
-    for (const Effect& effect : mixture_.effects) {
-      if (!match(effect.arguments, effect.arguments)) return false;
-    }
-    if (!thresholds_match(thresholds_of(model_), before, after)) return false;
-    return std::ranges::all_of(model_.observations, [&](const Observation& each) {
-      const Observation& other = each.counted();
-      const std::vector<Expr> expressions = other.distribution.expressions();
-      return &other == observation_ || match(expressions, expressions);
-    });
+    return thresholds_match(thresholds_of(model_), compared.before, compared.after) &&
+           std::ranges::all_of(model_.observations, [&](const Observation& each) {
+             return compared.equivalent(each.counted().distribution, each.counted().distribution);
+           });
   }
 
   const Specification& model_;
-  const Observation* observation_;
-  Distribution mixture_;
+  const Distribution& mixture_;
   Interpreter& constants_;
   ParameterValues probe_;
 };
@@ -208,24 +281,62 @@ void Exchange::permute(ParameterValues& values, Eigen::Index draw,
   }
 }
 
-void Exchange::swap_with_first(ParameterValues& values, int member) const {
+void Exchange::swap(ParameterValues& values, int a, int b) const {
   std::vector<int> source(components.size());
   std::iota(source.begin(), source.end(), 0);
-  std::swap(source[0], source[member]);
+  std::swap(source[a], source[b]);
   for (Eigen::Index draw = 0; draw < values[0].rows(); ++draw) permute(values, draw, source);
 }
 
-std::vector<Exchange> find_exchanges(const Specification& model, const Selection& selection,
-                                     Interpreter& constants) {
-  const Observation* observation = model.reported_mixture();
-  if (observation == nullptr) return {};
-  return ExchangeFinder(model, observation, selection, constants).find();
+std::vector<Exchange> Symmetries::of_mixtures() const {
+  std::vector<Exchange> exchanges = reported;
+  for (const MixtureExchanges& other : unreported)
+    exchanges.insert(exchanges.end(), other.exchanges.begin(), other.exchanges.end());
+  return exchanges;
 }
 
-std::vector<Exchange> find_orbit_exchanges(const Specification& model, const Selection& selection,
-                                           Interpreter& constants) {
-  if (model.orbits.size() < 2) return {};
-  return ExchangeFinder(model, nullptr, selection, constants).find();
+std::vector<Exchange> Symmetries::all() const {
+  std::vector<Exchange> exchanges = of_mixtures();
+  exchanges.insert(exchanges.end(), orbits.begin(), orbits.end());
+  return exchanges;
+}
+
+Symmetries find_symmetries(const Specification& model, const Selection& selection,
+                           Interpreter& constants) {
+  const auto exchanges_of = [&](const Distribution& mixture) {
+    return ExchangeFinder(model, mixture, selection, constants).find();
+  };
+  Symmetries found;
+  const Observation* reported = model.reported_mixture();
+  if (reported != nullptr) found.reported = exchanges_of(reported->distribution);
+  if (model.orbits.size() > 1) found.orbits = exchanges_of(orbits_as_components(model));
+
+  // Two exchanges that moved one parameter could not be folded one after the other.
+  std::set<int> moved = moved_unknowns(found.all());
+  const auto is_moved = [&](int unknown) { return moved.contains(unknown); };
+  for (const Distribution* mixture : model.mixtures()) {
+    const std::vector<int> own = leaves_of(mixture->expressions(), Op::parameter);
+    if ((reported != nullptr && mixture == &reported->distribution) ||
+        std::ranges::all_of(own, is_moved)) {
+      continue;
+    }
+    std::vector<Exchange> exchanges = exchanges_of(*mixture);
+    std::erase_if(exchanges, [&](const Exchange& exchange) {
+      return std::ranges::any_of(moved_unknowns({exchange}), is_moved);
+    });
+    if (exchanges.empty()) continue;
+    moved.merge(moved_unknowns(exchanges));
+    found.unreported.push_back({mixture, std::move(exchanges)});
+  }
+  return found;
+}
+
+std::set<int> exchanged_unknowns(const std::vector<Exchange>& exchanges) {
+  std::set<int> all;
+  for (const Exchange& exchange : exchanges) {
+    for (const auto& member : exchange.unknowns) all.insert(member.begin(), member.end());
+  }
+  return all;
 }
 
 Interpreter with_parameters(const Specification& model, Interpreter& constants,

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -21,7 +22,7 @@ struct Flip {
   Kind kind;
 };
 
-/// Components of the reported mixture that may be put in any order.
+/// Components of a mixture, or orbits, that may be put in any order.
 struct Exchange {
   std::vector<int> components;
   std::vector<std::vector<int>> unknowns;  ///< [member][slot]: the parameters that go with each
@@ -30,16 +31,30 @@ struct Exchange {
   /// In one draw, gives each member m what member source[m] had.
   void permute(ParameterValues& values, Eigen::Index draw, std::span<const int> source) const;
   /// In every draw.
-  void swap_with_first(ParameterValues& values, int member) const;
+  void swap(ParameterValues& values, int a, int b) const;
+};
+
+struct MixtureExchanges {
+  const Distribution* mixture;
+  std::vector<Exchange> exchanges;
+};
+
+struct Symmetries {
+  std::vector<Exchange> reported;
+  /// Of later observations' mixtures, of those within others, and of those that are priors.
+  std::vector<MixtureExchanges> unreported;
+  std::vector<Exchange> orbits;  ///< fitted orbits stand in the place of components
+
+  std::vector<Exchange> of_mixtures() const;
+  std::vector<Exchange> all() const;
 };
 
 /// Proposes exchanges from the structure of the components, and keeps those that hold numerically.
-std::vector<Exchange> find_exchanges(const Specification& model, const Selection& selection,
-                                     Interpreter& constants);
+Symmetries find_symmetries(const Specification& model, const Selection& selection,
+                           Interpreter& constants);
 
-/// The same for fitted orbits, which stand in the place of components.
-std::vector<Exchange> find_orbit_exchanges(const Specification& model, const Selection& selection,
-                                           Interpreter& constants);
+/// The members' parameters, without any flip's.
+std::set<int> exchanged_unknowns(const std::vector<Exchange>& exchanges);
 
 /// An interpreter in which the model's parameters have these values.
 Interpreter with_parameters(const Specification& model, Interpreter& constants,

@@ -27,7 +27,7 @@ class TableModel final : public Model {
   ~TableModel() override = default;
 
   int dimension() const override { return code_.coordinates.size(selection()); }
-  int shared_dimension() const override;
+  int shared_dimension() const override { return code_.coordinates.shared(); }
   std::vector<CoordinateRange> last_grouping() const override;
   Linearity linearity() const override;
   Points prior_draws(int count, RandomEngine& random) override;
@@ -38,6 +38,7 @@ class TableModel final : public Model {
   Points starts_beside(const Eigen::VectorXd& point, int each, RandomEngine& random) override;
   Eigen::VectorXd log_prior(const Points& points) override;
   std::vector<ExchangeableSet> exchangeable_sets() override;
+  Points unfolded_swaps(const Eigen::VectorXd& point, RandomEngine& random) override;
   std::vector<std::string> collapses(const Points& points) override;
   std::vector<CoordinateRange> anchored_ranges() const override;
   void anchor(const Eigen::VectorXd& point, const Eigen::VectorXd& slope,
@@ -56,9 +57,10 @@ class TableModel final : public Model {
   const Posterior& posterior() const { return posterior_; }
   const Selection& selection() const { return rows_.selection; }
   const std::vector<BlankColumn>& blanks() const { return rows_.blanks; }
-  const std::vector<Exchange>& exchanges() const { return exchanges_; }
+  const Symmetries& symmetries() const { return symmetries_; }
+  /// Those of the reported mixture.
+  const std::vector<Exchange>& exchanges() const { return symmetries_.reported; }
   const std::vector<Orbit>& orbits() const { return orbits_; }
-  const std::vector<Exchange>& orbit_exchanges() const { return orbit_exchanges_; }
   Interpreter& constants() { return constants_; }
 
   Interpreter at(const Points& points, int refinement = 1);
@@ -71,9 +73,17 @@ class TableModel final : public Model {
   CoordinateRange range_of(int unknown) const;
 
  private:
+  struct SortedExchanges {
+    std::vector<ExchangeableSet> folded;
+    std::vector<Exchange> unfolded;
+  };
+
+  const SortedExchanges& sorted_exchanges();
+  /// Nothing if a swap of coordinates is no swap of values, as under priors with different bounds.
+  std::optional<ExchangeableSet> set_of(const Exchange& exchange);
+  std::optional<ExchangeableSet> set_of_orbits(const Exchange& exchange);
   Points finite_coordinates_of(const ParameterValues& values, RandomEngine& random);
   void place_on_circles(Interpreter& known, Points& points) const;
-  std::vector<Exchange> all_exchanges() const;
   bool complete_translation();
   void check_mixture_weights();
 
@@ -83,9 +93,9 @@ class TableModel final : public Model {
   const GeneratedCode& code_ = translation_->code;
   SelectedRows rows_;
   Interpreter constants_;
-  std::vector<Exchange> exchanges_;
+  Symmetries symmetries_;
+  std::optional<SortedExchanges> sorted_exchanges_;
   std::vector<Orbit> orbits_;
-  std::vector<Exchange> orbit_exchanges_;
   double translation_seconds_ = 0;
 };
 

@@ -48,5 +48,30 @@ TEST_F(Pitfalls, AnEpochKeepsTheDigitsThatItsErrorNeeds) {
   EXPECT_NEAR(saved["mean"], 2459000.12345, 5 * saved["mcse"].get<double>());
 }
 
+TEST_F(Pitfalls, ALineWithNoScatterIsNamedAsTheCause) {
+  write_table({0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11});
+  scratch_.write("a.model",
+                 "a ~ normal(0, 20)\nb ~ normal(0, 10)\ns ~ half_normal(1)\n"
+                 "observe y ~ normal(a + b * x, s)\n");
+  const Outcome outcome = run("fit t.csv a.model");
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_THAT(outcome.out, testing::HasSubstr("fits 12 of 12 rows exactly"));
+}
+
+/// With the columns swapped, the model declares its larger grouping first and not last.
+TEST_F(Pitfalls, TheOrderOfGroupingsDoesNotMatter) {
+  scratch_.write("a.model",
+                 "u[g] ~ normal(0, 1)\nv[h] ~ normal(0, 1)\nobserve y ~ normal(u + v, 0.5)\n");
+  std::string rows;
+  for (int row = 0; row < 2400; ++row)
+    rows += fmt::format("{},{},{}\n", row % 600, row % 7, std::sin(row % 600) + std::cos(row));
+  scratch_.write("t.csv", "g,h,y\n" + rows);
+  const nlohmann::json first = json_of("fit t.csv a.model");
+  scratch_.write("t.csv", "h,g,y\n" + rows);
+  const nlohmann::json last = json_of("fit t.csv a.model");
+  expect_same_evidence(first, last);
+  EXPECT_NEAR(first["sampling"]["jump_acceptance"], last["sampling"]["jump_acceptance"], 0.1);
+}
+
 }  // namespace
 }  // namespace kilochain

@@ -63,7 +63,9 @@ std::vector<Density> Interpreted::at(const std::vector<Point>& points) const {
       for (int j = 0; j < size; ++j) (densities[i].*member).push_back(values(i, j));
     }
   };
-  for (const int unknown : posterior.order) {
+  std::vector<int> order = posterior.order;
+  std::ranges::sort(order, {}, [&](int unknown) { return model_->range_of(unknown).first; });
+  for (const int unknown : order) {
     const int size = model_->range_of(unknown).size;
     append(&Density::prior_gradient, posterior.prior_gradient[unknown], size);
     append(&Density::likelihood_gradient, posterior.likelihood_gradient[unknown], size);

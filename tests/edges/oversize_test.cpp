@@ -1,10 +1,11 @@
-// Input beyond a stated limit is refused quickly, and in little memory.
+// Input far beyond a limit is refused quickly, and in little memory. tests/scale has the limits
+// themselves.
 #include "tests/edges/runs.hpp"
 
 namespace kilochain {
 namespace {
 
-class Limits : public Runs {
+class Oversize : public Runs {
  protected:
   void expect_refusal(const std::string& arguments, const std::string& cause) const {
     const Outcome outcome =
@@ -27,7 +28,7 @@ std::string repeated(int count, const std::string& form) {
   return text;
 }
 
-TEST_F(Limits, OfAModel) {
+TEST_F(Oversize, Models) {
   const std::string start = normal_model;
   expect_refused_model(start + repeated(20'000, "a{0} = m\n"), "10000 statements");
   expect_refused_model(start + "a = sum([" + repeated(200'000, "1,") + "])", "50000 operations");
@@ -46,7 +47,7 @@ TEST_F(Limits, OfAModel) {
   expect_refusal("fit t.csv /dev/zero", "2000000 bytes");
 }
 
-TEST_F(Limits, OfATable) {
+TEST_F(Oversize, Tables) {
   expect_refusal("columns /dev/zero", "over 16 MB");
   scratch_.write("t.csv", repeated(1'100'000, "1 "));
   expect_refusal("columns t.csv", "1000000 columns");
@@ -56,16 +57,13 @@ TEST_F(Limits, OfATable) {
   expect_refusal("columns t.csv", "never closed");
 }
 
-TEST_F(Limits, OfATestAndOfOptions) {
+TEST_F(Oversize, Tests) {
   write_table({1, 2, 4});
-  scratch_.write("a.model", normal_model);
   expect_refusal("columns t.csv --where '" + repeated(10'000, "not ") + "x > 1'",
                  "nested too deeply");
   expect_refusal("columns t.csv --where '" + repeated(10, "1 < (") + "f(" + repeated(20'000, "x,") +
                      ")" + repeated(10, ") < 2") + "'",
                  "chain is too long");
-  expect_refusal("fit t.csv a.model --chains 2000000000", "1048576");
-  expect_refusal("mixture t.csv --column x --components 1..2000000000", "1 to 20");
 }
 
 }  // namespace
