@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <functional>
+#include <numbers>
 #include <numeric>
 
 #include "tests/support/backends.hpp"
@@ -212,6 +213,30 @@ observe x ~ normal(level, noise))");
   expect_posterior(result, "spread", spread);
   expect_posterior(result, "noise", noise);
   EXPECT_LT(result.log_evidence->error, 0.03);
+}
+
+// Each level has a skewness near -0.2, so a symmetric proposal would be accepted half the time at
+// best.
+TEST_P(RealBackend, JumpsAmongManySkewedGroups) {
+  constexpr int groups = 150;
+  Numbers counts(groups);
+  for (int g = 0; g < groups; ++g) counts[g] = 10 + g % 30;
+  const Result result = sound_fit(GetParam(), grouped(counts, groups),
+                                  "a[g] ~ normal(1, 2)\nobserve x ~ poisson(exp(a[g]))");
+  double log_evidence = 0;
+  for (int g = 0; g < groups; ++g) {
+    const auto log_density = [n = counts[g]](double a, double /*unused*/) {
+      return log_normal(a, 1, 2) + n * a - std::exp(a) - std::lgamma(n + 1);
+    };
+    double mass = 0;
+    for (int i = -100; i < 600; ++i) mass += 0.01 * std::exp(log_density(0.01 * i, 0));
+    log_evidence += std::log(mass / std::sqrt(2 * std::numbers::pi));
+    if (g < 30)
+      expect_posterior(result, "a[" + std::to_string(g) + "]",
+                       integrate(log_density, {-1, 6}, {0, 1})[0]);
+  }
+  EXPECT_NEAR(result.log_evidence->value.value(), log_evidence, 5 * result.log_evidence->error);
+  EXPECT_GT(result.sampling.jump_acceptance, 0.7);
 }
 
 // The rows fix mu + a[g] to 0.003, and the 40 values of a then tell of mu.
