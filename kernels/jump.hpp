@@ -62,7 +62,7 @@ struct ProposeJump {
 /// and Seljak 2024). It is reversible under q, so a jump's accept test serves.
 struct ProposeReflection {
   /// Means and quantiles gain by this negative rho, and variances lose by its square.
-  static constexpr double correlation = -0.5;
+  static constexpr double correlation = -0.4;
 
   unsigned step;
 

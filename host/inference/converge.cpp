@@ -11,6 +11,9 @@ namespace {
 
 /// How many draws an effective one may cost, in each attempt, before the tuning is tried again.
 constexpr std::array patience{10.0, 25.0, 60.0};
+/// Chains of n draws give an autocorrelation time that is too low by about 8 / n. Opposed draws
+/// have short times, so their chains are made long enough for that to be about a tenth.
+constexpr double opposed_length = 80;
 constexpr int fewest_forecast = 24;
 constexpr double most_stored_numbers = 2e8;
 
@@ -40,7 +43,9 @@ Sampled sample_until_converged(Sampler& sampler, double ess,
     const bool last = attempt + 1 == patience.size();
     const double ideal = std::min(ess / draws.chains, 1e8);
     const auto dimension = static_cast<double>(draws.tallies.size());
-    double wanted = std::max(fewest_per_chain, ideal / sampler.expected_efficiency());
+    const double efficiency = sampler.expected_efficiency();
+    double wanted = std::max(
+        {fewest_per_chain, ideal / efficiency, efficiency > 1 ? opposed_length * efficiency : 0});
     const double most = std::max(wanted, std::min(patience.at(attempt) * std::max(ideal, 8.0),
                                                   most_stored_numbers / dimension / draws.chains));
     for (;;) {

@@ -22,6 +22,9 @@ constexpr int most_steps_with_jumps = 16;
 constexpr double paying_jumps = 0.3;
 /// Of this many jumps, the first is always independent of the chain.
 constexpr int reflection_cycle = 4;
+/// Effective draws for each chain. Shorter chains would show too small an error if they were
+/// opposed.
+constexpr int fewest_reflected = 60;
 /// A peak with this much less log mass than the heaviest needs no more jumps than those.
 constexpr double negligible_peak = 7;
 /// Rows times chains to run between looks at the caller, and doubles to hold on the device.
@@ -58,7 +61,7 @@ Sampler::Sampler(Target& target, const Exploration& found, const Proposal& propo
       move_(local_move(target)),
       labellings_(found.labellings),
       has_one_peak_(found.is_complete),
-      may_reflect_(found.plains.empty() &&
+      may_reflect_(target.options().ess >= fewest_reflected * chains && found.plains.empty() &&
                    (found.peaks.size() == 1 ||
                     found.peaks[1].log_mass < found.peaks[0].log_mass - negligible_peak)),
       precision_(found.precision),
