@@ -6,6 +6,7 @@
 #include <Eigen/LU>
 #include <algorithm>
 #include <bit>
+#include <boost/sort/pdqsort/pdqsort.hpp>
 #include <limits>
 #include <numbers>
 #include <utility>
@@ -60,11 +61,17 @@ RowPacker::RowPacker(const GeneratedCode& code, const Selection& selection, Inte
                                                     : keys(keys.size() == 1 ? 0 : row),
                     row};
   }
-  // The order is total, so it does not depend on how the sort shares out its work.
-  tbb::parallel_sort(sorted_, [&](const Entry& a, const Entry& b) {
-    if (a.key != b.key) return a.key < b.key;
-    return precedes(a.row, b.row) || (!precedes(b.row, a.row) && a.row < b.row);
-  });
+  boost::sort::pdqsort_branchless(sorted_.begin(), sorted_.end(),
+                                  [](const Entry& a, const Entry& b) { return a.key < b.key; });
+  // The order is total, so it does not depend on how a sort shares out its work.
+  for (auto first = sorted_.begin(), end = first; first != sorted_.end(); first = end) {
+    end =
+        std::find_if(first + 1, sorted_.end(), [&](const Entry& e) { return e.key != first->key; });
+    if (end - first == 1) continue;
+    tbb::parallel_sort(first, end, [&](const Entry& a, const Entry& b) {
+      return precedes(a.row, b.row) || (!precedes(b.row, a.row) && a.row < b.row);
+    });
+  }
 }
 
 /// Compares bit patterns, which orders the NaNs of unused cells too.
@@ -127,7 +134,7 @@ PackedRows RowPacker::all(std::vector<int>& packed_row_of) const {
   for_each_index(sorted_.size() - 1, [&](std::size_t i) {
     const int a = sorted_[i].row;
     const int b = sorted_[i + 1].row;
-    repeats[i + 1] = precedes(a, b) || precedes(b, a) ? 0 : 1;
+    repeats[i + 1] = sorted_[i].key != sorted_[i + 1].key || precedes(a, b) ? 0 : 1;
   });
   const auto for_each_run = [&](const auto& visit) {
     for (std::size_t first = 0, end = 1; first < sorted_.size(); first = end++) {
