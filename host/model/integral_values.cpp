@@ -59,7 +59,7 @@ Values integral_values(Expr node, std::span<const Values> inputs, int refinement
     const Index count = std::ssize(cells);
     if (count == 0) break;
     std::vector<Values> arguments;
-    arguments.emplace_back(places.transpose().replicate(count, 1).reshaped());
+    arguments.emplace_back(places.transpose().replicate(count, 1)).resize(count * nodes, 1);
     for (const Values& input : inputs.subspan(1)) {
       const Eigen::Map<const Eigen::ArrayXd> all(input.data(), input.size());
       arguments.push_back(input.size() == 1 ? input : for_each_node(all(cells), nodes));

@@ -1,6 +1,8 @@
 #include "host/model/tiled_nodes.hpp"
 
+#include <algorithm>
 #include <numeric>
+#include <set>
 #include <utility>
 
 namespace kilochain::model {
@@ -18,15 +20,17 @@ TiledNodes::TiledNodes(const Selection& selection, Interpreter drawn, std::vecto
       shared_(std::move(drawn)) {
   Graph& graph = *probe_.graph;
   for (Expr& node : nodes_) node = graph.make(Op::gather, {node});
-  const auto is_input = [&](int id) {
-    return !graph[id].varies || graph[id].domain != per_row || graph[id].op == Op::gather;
-  };
-  for (const int id : graph.closure(nodes_, is_input)) {
+  for (const int id : graph.closure(nodes_, [&](int id) { return is_input(id); })) {
     const Expr input = graph.at(id);
     if (is_input(id)) {
       inputs_.push_back({input, &shared_(input->op == Op::gather ? input.input(0) : input)});
     }
   }
+}
+
+bool TiledNodes::is_input(int id) const {
+  const Node& node = (*probe_.graph)[id];
+  return !node.varies || node.domain != per_row || node.op == Op::gather;
 }
 
 Values TiledNodes::slice(const Input& input, const Tile& tile) const {
@@ -44,12 +48,40 @@ Values TiledNodes::slice(const Input& input, const Tile& tile) const {
   return part;
 }
 
-std::vector<Values> TiledNodes::operator()(const Tile& tile) const {
+Selection TiledNodes::rows_of(const Tile& tile) const {
   Selection part{selection_.table};
   for (const int row : tile.rows) part.rows.push_back(selection_.rows[row]);
+  return part;
+}
+
+Interpreter TiledNodes::interpreter_of(const Selection& part, const Tile& tile) const {
   Interpreter interpreter(part, shared_.refinement());
   interpreter.set(probe_, Values::Constant(1, 1, tile.probe));
   for (const Input& input : inputs_) interpreter.set(input.node, slice(input, tile));
+  return interpreter;
+}
+
+TiledNodes::Unprobed TiledNodes::unprobed(const Tile& tile) const {
+  Graph& graph = *probe_.graph;
+  const Selection part = rows_of(tile);
+  Interpreter interpreter = interpreter_of(part, tile);
+  std::set<int> probed{probe_.id};
+  const auto is_probed = [&](int id) { return probed.contains(id); };
+  Unprobed known;
+  for (const int id : graph.closure(nodes_, [&](int id) { return is_input(id); })) {
+    if (std::ranges::any_of(graph[id].inputs, is_probed)) {
+      probed.insert(id);
+    } else if (graph[id].op == Op::integral && !is_input(id)) {
+      known.emplace_back(graph.at(id), interpreter(graph.at(id)));
+    }
+  }
+  return known;
+}
+
+std::vector<Values> TiledNodes::operator()(const Tile& tile, const Unprobed& known) const {
+  const Selection part = rows_of(tile);
+  Interpreter interpreter = interpreter_of(part, tile);
+  for (const auto& [node, values] : known) interpreter.set(node, values);
   std::vector<Values> values;
   values.reserve(nodes_.size());
   for (const Expr node : nodes_)

@@ -1,6 +1,7 @@
 // Evaluates nodes for many draws on many rows, a tile at a time, so that memory stays small.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "host/model/interpreter.hpp"
@@ -29,8 +30,12 @@ class TiledNodes {
   TiledNodes& operator=(const TiledNodes&) = delete;
   ~TiledNodes() = default;
 
-  /// [node](draw, row)
-  std::vector<Values> operator()(const Tile& tile) const;
+  /// A tile's integrals that no probe changes, such as each row's normaliser.
+  using Unprobed = std::vector<std::pair<Expr, Values>>;
+  Unprobed unprobed(const Tile& tile) const;
+
+  /// [node](draw, row). `known` is from a tile that differs only in its probe.
+  std::vector<Values> operator()(const Tile& tile, const Unprobed& known = {}) const;
 
  private:
   struct Input {
@@ -38,7 +43,10 @@ class TiledNodes {
     const Values* values;  ///< for a gather, those of each group
   };
 
+  bool is_input(int id) const;
   Values slice(const Input& input, const Tile& tile) const;
+  Selection rows_of(const Tile& tile) const;
+  Interpreter interpreter_of(const Selection& part, const Tile& tile) const;
 
   const Selection& selection_;
   std::vector<Expr> nodes_;

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <utility>
 
 #include "host/diagnostics/summary.hpp"
 #include "host/model/integral.hpp"
@@ -26,7 +27,7 @@ constexpr int most_halvings = 24;
 /// A step is halved while its width times its change in height exceeds this.
 constexpr double most_step_area = 0.001;
 constexpr Index most_averaged_rows = 512;
-constexpr std::size_t rows_at_once = 32;
+constexpr Index rows_at_once = 32;
 
 bool differs_by_row(const model::Distribution& distribution) {
   return std::ranges::any_of(distribution.expressions(),
@@ -62,10 +63,10 @@ std::vector<int> rows_to_average(const Observed& observed, Index most) {
   return chosen;
 }
 
-/// A density that needs quadratures is averaged over fewer rows.
-Index rows_affordable(const model::Observation& observation) {
-  const int cost = cost_of(log_density(observation.distribution, observation.value, false));
-  return std::max<Index>(most_averaged_rows / cost, 2 * rows_at_once);
+/// The curve is that of the rows which are not limits.
+model::Distribution without_limits(model::Distribution distribution) {
+  distribution.limit.reset();
+  return distribution;
 }
 
 /// Each component's weight times its density at the probe; or the one density.
@@ -87,22 +88,28 @@ class DensityProbe {
   DensityProbe(const FinishedRun& run, const model::Observation& observation,
                const Observed& observed)
       : run_(run),
-        distribution_(observation.distribution),
+        distribution_(without_limits(observation.distribution)),
         labelled_(&observation.counted() == run.model.specification().reported_mixture()),
-        rows_(differs_by_row(distribution_)
-                  ? rows_to_average(observed, rows_affordable(observation))
-                  : std::vector{0}),
-        draws_(std::min<Index>(run.draws(), rows_.size() > rows_at_once ? 256 : 1024)),
+        cost_(cost_of(log_density(distribution_, observation.value, false))),
+        rows_(
+            differs_by_row(distribution_)
+                ? rows_to_average(observed, std::max(most_averaged_rows / cost_, 2 * rows_at_once))
+                : std::vector{0}),
+        draws_(std::min<Index>(run.draws(), affordable_draws())),
         terms_(run.model.selection(), run.model.at(sample()),
-               density_terms(distribution_, model::probe_leaf(*observation.value.graph))) {}
+               density_terms(distribution_, model::probe_leaf(*observation.value.graph))) {
+    for (auto first = rows_.begin(); first != rows_.end();) {
+      const auto last = first + std::min(rows_at_once, rows_.end() - first);
+      const model::Tile tile{0, draws_, {std::exchange(first, last), last}};
+      tiles_.emplace_back(tile, terms_.unprobed(tile));
+    }
+  }
 
   Height operator()(double x) const {
     const Index count = std::max<Index>(1, std::ssize(distribution_.components));
     Values parts = Values::Zero(draws_, count);
-    for (std::size_t first = 0; first < rows_.size(); first += rows_at_once) {
-      const auto rows =
-          std::span(rows_).subspan(first, std::min(rows_at_once, rows_.size() - first));
-      const std::vector<Values> terms = terms_({0, draws_, {rows.begin(), rows.end()}, x});
+    for (const auto& [tile, known] : tiles_) {
+      const std::vector<Values> terms = terms_({0, draws_, tile.rows, x}, known);
       for (Index k = 0; k < count; ++k) parts.col(k) += terms[k].rowwise().sum();
     }
     parts /= static_cast<double>(rows_.size());
@@ -127,6 +134,11 @@ class DensityProbe {
   }
 
  private:
+  Index affordable_draws() const {
+    if (std::ssize(rows_) <= rows_at_once) return 1024;
+    return cost_ > 1 ? 128 : 256;
+  }
+
   /// Evenly through the run, and through every chain in turn.
   Index chosen(Index i) const {
     return i * run_.draws() / draws_ / run_.chains * run_.chains + i % run_.chains;
@@ -142,11 +154,13 @@ class DensityProbe {
   }
 
   const FinishedRun& run_;
-  const model::Distribution& distribution_;
+  model::Distribution distribution_;
   bool labelled_;
+  int cost_;  ///< A density that needs quadratures gets fewer rows and draws.
   std::vector<int> rows_;
   Index draws_;
   model::TiledNodes terms_;
+  std::vector<std::pair<model::Tile, model::TiledNodes::Unprobed>> tiles_;
 };
 
 /// Even steps across the data and a margin, and some of the data themselves.

@@ -15,9 +15,9 @@ using Eigen::Index;
 
 constexpr double unbounded = std::numeric_limits<double>::infinity();
 
-/// A long table's posterior is smooth, and costly.
+/// The posterior of many rows is smooth, and costly; the more so if each needs a quadrature.
 Index cells_along(const FinishedRun& run) {
-  return run.target.cost(run.extent) > 20'000 ? 48 : 128;
+  return run.target.plain_cost(run.extent) > 5000 ? 48 : 128;
 }
 
 /// The two may be separate unknowns, or the two groups of one.
