@@ -37,7 +37,12 @@ class Task:
 
 
 def in_shell(task: Task) -> Call:
-    command = [BUILD / "kilochain", task.command, *filter(None, [task.path]), *task.models]
+    command: list[str | Path] = [
+        BUILD / "kilochain",
+        task.command,
+        *filter(None, [task.path]),
+        *task.models,
+    ]
     for name, value in task.settings():
         command += [f"--{name.replace('_', '-')}", *([] if value is True else [str(value)])]
     prints_json = task.command != "report"
