@@ -83,6 +83,18 @@ TEST(Loo, MatchesRefitsWithoutEachRow) {
   EXPECT_EQ(loo.good, x.size());
 }
 
+TEST(Loo, MatchesRefitsWhereMostRowsHaveLittleSway) {
+  std::vector<double> x = normal_sample(1500, 0, 1);
+  x[9] = 12;
+  const Result result = fit_scored({Column("x", x)}, Conjugate().text("m"));
+  const Loo& loo = result.loo.value();
+  for (std::size_t i = 0; i < 20; ++i) {
+    const double z = x[i] - result.parameters[0].estimate.mean;
+    EXPECT_NEAR(loo.pointwise[i], Conjugate().log_left_out(x, i), 5 * loo_error(z, 1. / 1501)) << i;
+  }
+  EXPECT_EQ(loo.good, x.size());
+}
+
 TEST(Loo, LeavesOutOneCopyOfAWeightedRow) {
   const std::vector<double> x = normal_sample(20, 0, 1);
   std::vector<double> n;
