@@ -22,6 +22,11 @@ struct Segment {
   double weight;
 };
 
+/// How many rows go through one stage of a row loop before the next stage takes them. What they
+/// keep for it fills half of a CPU's nearest cache; a GPU thread keeps one row, in registers.
+template <class Row, class Kept>
+inline constexpr int staged_rows = lanes<Row> == 1 ? 1 : 1 + (16384 - 1) / sizeof(Kept);
+
 struct MeshTerm {
   int slot;  ///< see MeshSlots
   float weight;
@@ -64,9 +69,9 @@ struct RowSet {
   template <class Row>
   KILOCHAIN_FN const Element<Row>* values() const {
     if constexpr (sizeof(Element<Row>) == sizeof(float)) {
-      return values32;
+      return in_global_memory(values32);
     } else {
-      return values64;
+      return in_global_memory(values64);
     }
   }
 

@@ -5,39 +5,54 @@
 
 namespace kilochain::kernels {
 
-/// One row under a mixture whose component k has weighted density 2^level[k].
-/// The row's density is 2^peak * (1 + excess), with excess in [0, Count - 1].
-template <class Row, int Count>
+/// A row's density under a mixture: 2^peak * (1 + excess).
+template <class Row>
 struct MixtureRow {
   Row peak;
   Row excess;
-  Row share[Count];  ///< each component's probability, which is also d log2(density) / d level
-
-  KILOCHAIN_FN explicit MixtureRow(const Row (&level)[Count]) : peak(level[0]) {
-    KILOCHAIN_UNROLL for (int k = 1; k < Count; ++k) { peak = fast_max(peak, level[k]); }
-    if constexpr (Count == 2) {
-      // The larger term is 1, which saves one of the two exponentials.
-      const Row gap = level[1] - level[0];
-      excess = fast_exp2(negative_magnitude(gap));
-      const Row major = fast_reciprocal(Row(1) + excess);
-      const Row minor = excess * major;
-      const auto first_leads = gap < Row(0);
-      share[0] = select(first_leads, major, minor);
-      share[1] = select(first_leads, minor, major);
-    } else {
-      Row sum(0);
-      KILOCHAIN_UNROLL for (int k = 0; k < Count; ++k) {
-        share[k] = fast_exp2(level[k] - peak);
-        sum = k == 0 ? share[k] : sum + share[k];
-      }
-      excess = sum - Row(1);
-      const Row scale = fast_reciprocal(sum);
-      KILOCHAIN_UNROLL for (int k = 0; k < Count; ++k) { share[k] *= scale; }
-    }
-  }
 
   KILOCHAIN_FN Row log2_density() const {
     return peak + log(Row(1) + excess) * splat<Row>(1 / ln2);
+  }
+};
+
+/// One row under components of which number k has the weighted density 2^level[k].
+template <class Row, int Count>
+struct Components {
+  Row excess;  ///< in [0, Count - 1]
+  /// 2^(level[k] - peak). Of two the larger is 1 and the lesser is `excess`, which saves an
+  /// exponential, and this holds only level[1] - level[0].
+  Row relative[Count == 2 ? 1 : Count];
+
+  KILOCHAIN_FN MixtureRow<Row> weigh(const Row (&level)[Count]) {
+    Row peak = level[0];
+    KILOCHAIN_UNROLL for (int k = 1; k < Count; ++k) { peak = fast_max(peak, level[k]); }
+    if constexpr (Count == 2) {
+      Row gap = level[1] - level[0];
+      relative[0] = gap;
+      excess = fast_exp2(negative_magnitude(gap));
+    } else {
+      Row sum(0);
+      KILOCHAIN_UNROLL for (int k = 0; k < Count; ++k) {
+        Row power = fast_exp2(level[k] - peak);
+        relative[k] = power;
+        sum = k == 0 ? power : sum + power;
+      }
+      excess = sum - Row(1);
+    }
+    return {peak, excess};
+  }
+
+  /// A component's probability, which is also d log2(density) / d level[k].
+  KILOCHAIN_FN Row share(int k) const {
+    Row largest = fast_reciprocal(Row(1) + excess);
+    if constexpr (Count == 2) {
+      const auto first_leads = relative[0] < Row(0);
+      Row lesser = excess * largest;
+      return k == 0 ? select(first_leads, largest, lesser) : select(first_leads, lesser, largest);
+    } else {
+      return relative[k] * largest;
+    }
   }
 };
 
@@ -48,8 +63,7 @@ struct MixtureSum {
   Row peaks = Row(0);
   Row product = Row(1);
 
-  template <int Count>
-  KILOCHAIN_FN void operator+=(const MixtureRow<Row, Count>& row) {
+  KILOCHAIN_FN void operator+=(const MixtureRow<Row>& row) {
     peaks += row.peak;
     product += product * row.excess;
   }

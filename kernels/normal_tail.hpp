@@ -2,18 +2,9 @@
 #pragma once
 
 #include "kernels/functions.hpp"
+#include "kernels/polynomial.hpp"
 
 namespace kilochain::kernels {
-
-/// Even and odd powers side by side, which halves the wait for the result.
-template <class Real, class Number, int Count>
-KILOCHAIN_FN Real polynomial(Real x, const Number (&highest_first)[Count]) {
-  Real sums[2] = {Real(highest_first[0]), Real(highest_first[1])};
-  KILOCHAIN_UNROLL for (int k = 2; k < Count; ++k) {
-    sums[k % 2] = sums[k % 2] * (x * x) + Real(highest_first[k]);
-  }
-  return sums[Count % 2] * x + sums[1 - Count % 2];
-}
 
 /// P(Z > z) exp(z^2 / 2) for a finite z >= 0. Times z + 4, it is a gentle function of
 /// q = (z - 4) / (z + 4) on [-1, 1], and these are its Chebyshev interpolants: before rounding, the

@@ -37,6 +37,15 @@ inline constexpr double ln2 = 0.69314718055994530942;
 /// Chains come in blocks of one warp. A block belongs to one fit.
 inline constexpr int block_chains = 32;
 
+/// A GPU must otherwise find out at each load which kind of memory a stored pointer leads to.
+template <class T>
+KILOCHAIN_FN const T* in_global_memory(const T* pointer) {
+#if defined(__CUDA_ARCH__)
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
 /// What kernels need to know of a real type: a scalar, or a pack with one lane per chain.
 template <class Real>
 struct RealTraits;

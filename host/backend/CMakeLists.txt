@@ -3,7 +3,7 @@ find_library(XXHASH_LIBRARY xxhash REQUIRED)
 
 file(GLOB_RECURSE run_time_headers CONFIGURE_DEPENDS ${XSIMD_INCLUDE}/xsimd/*.hpp)
 foreach(name batch density functions grid integral kepler matrix mesh mixture module_grid module_simd normal_tail
-             portable real_scalar real_simd runs unit)
+             pack pack_exponent polynomial portable real_scalar real_simd runs unit)
   list(APPEND run_time_headers ${PROJECT_SOURCE_DIR}/kernels/${name}.hpp)
 endforeach()
 set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded.cpp)

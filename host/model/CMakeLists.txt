@@ -38,6 +38,7 @@ add_library(
   quadrature.cpp
   refinement.cpp
   row_code.cpp
+  row_loop.cpp
   scope.cpp
   scope_effects.cpp
   seeding.cpp

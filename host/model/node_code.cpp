@@ -13,6 +13,12 @@ namespace {
 
 using fmt::format;
 
+std::string arguments_of(Expr node) {
+  std::vector<std::string> inputs(node->inputs.size());
+  std::ranges::transform(node->inputs, inputs.begin(), name_of);
+  return format("{}", fmt::join(inputs, ", "));
+}
+
 /// Where a routine's result keeps the derivative by an argument.
 long slope_index(const Routine& routine, int argument) {
   return std::distance(routine.partials.begin(), routine.partials.find(argument));
@@ -100,30 +106,36 @@ std::string_view slopes_among(const Graph& graph, const std::vector<int>& nodes)
   return std::ranges::any_of(nodes, is_slope) ? "true" : "false";
 }
 
+std::string declare_components(Expr mixture, std::string_view type) {
+  return format("Components<{}, {}> c{};\n", type, mixture->inputs.size(), mixture.id);
+}
+
+std::string mixture_code(Expr mixture) {
+  return format("auto m{0} = c{0}.weigh({{{1}}});\n", mixture.id, arguments_of(mixture));
+}
+
+std::string mixture_value_code(Expr mixture, std::string_view type) {
+  return format("[[maybe_unused]] {0} v{1} = m{1}.log2_density();\n", type, mixture.id);
+}
+
 std::string operation_code(Expr node, std::string_view type, std::string_view slopes) {
-  std::vector<std::string> inputs(node->inputs.size());
-  std::ranges::transform(node->inputs, inputs.begin(), name_of);
   if (node->op == Op::mixture) {
-    return format(
-        "MixtureRow<{0}, {1}> m{2}({{{3}}});\n"
-        "[[maybe_unused]] {0} v{2} = m{2}.log2_density();\n",
-        type, inputs.size(), node.id, fmt::join(inputs, ", "));
+    return declare_components(node, type) + mixture_code(node) + mixture_value_code(node, type);
   }
   if (node->op == Op::integral) {
     return format(
         "auto i{1} = integral{2}<{0}, with_slopes<{0}, {3}>>({4});\n[[maybe_unused]] {0} v{1} = "
         "i{1}.value;\n",
-        type, node.id, node->index, slopes, fmt::join(inputs, ", "));
+        type, node.id, node->index, slopes, arguments_of(node));
   }
   if (node->op == Op::slope) {
     return format("{} v{} = i{}.slope[{}];\n", type, node.id, node->inputs[0],
                   slope_index(node.graph->routine(node.input(0)->index), node->index));
   }
   if (node->op == Op::share) {
-    return format("{} v{} = m{}.share[{}];\n", type, node.id, node->inputs[0], node->index);
+    return format("{} v{} = c{}.share({});\n", type, node.id, node->inputs[0], node->index);
   }
-  return format("{} v{} = {}({});\n", type, node.id, function_name(node->op),
-                fmt::join(inputs, ", "));
+  return format("{} v{} = {}({});\n", type, node.id, function_name(node->op), arguments_of(node));
 }
 
 std::string declare(std::string_view type, Expr node, const std::string& value) {

@@ -23,6 +23,11 @@ std::string_view slopes_among(const Graph& graph, const std::vector<int>& nodes)
 /// `const`, because GCC would then keep each pack in memory through its early passes.
 std::string operation_code(Expr node, std::string_view type, std::string_view slopes);
 
+/// The parts of that for a mixture node, with its Components `c`, MixtureRow `m` and value `v`.
+std::string declare_components(Expr mixture, std::string_view type);
+std::string mixture_code(Expr mixture);
+std::string mixture_value_code(Expr mixture, std::string_view type);
+
 /// A function for each routine that the roots need, after those that it calls.
 std::string integral_functions(const std::vector<Expr>& roots);
 

@@ -4,12 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <array>
-#include <set>
 #include <utility>
 
 #include "host/model/integral.hpp"
 #include "host/model/node_code.hpp"
+#include "host/model/row_loop.hpp"
 
 namespace kilochain::model {
 namespace {
@@ -22,6 +21,7 @@ struct RowWork {
   std::vector<Expr> columns;  ///< fixed by the table
   std::vector<Expr> gathers;
   std::vector<Expr> computed;
+  std::string_view slopes;
   std::string operations;
 
   RowWork(Graph& graph, const std::vector<Expr>& roots) {
@@ -29,7 +29,7 @@ struct RowWork {
       return graph[id].domain == whole || !graph[id].varies || graph[id].op == Op::gather;
     };
     const std::vector<int> nodes = graph.closure(roots, is_read);
-    const std::string_view slopes = slopes_among(graph, nodes);
+    slopes = slopes_among(graph, nodes);
     for (const int id : nodes) {
       const Expr node = graph.at(id);
       if (node->op == Op::argument) continue;  // a mesh's leaf
@@ -43,73 +43,6 @@ struct RowWork {
   }
 };
 
-/// The work that leads to a mixture's levels, if it is a long chain of divisions and logarithms. A
-/// processor that has all of a row waiting on that chain has no room to start the next, so the
-/// chain gets a loop of its own, over a few rows at a time.
-struct EarlyWork {
-  std::string operations;
-  std::vector<Expr> kept;  ///< for the rest of the row's work
-  std::string rest;
-};
-
-std::optional<EarlyWork> early_work(Graph& graph, const std::vector<Expr>& terms) {
-  const std::vector<Expr> all = RowWork(graph, terms).computed;
-  const auto count = [](const std::vector<Expr>& nodes, Op op) {
-    return std::ranges::count(nodes, op, [](Expr x) { return x->op; });
-  };
-  if (count(all, Op::mixture) != 1 || count(all, Op::integral) > 0) return std::nullopt;
-  std::vector<Expr> inputs;
-  for (const Expr node : all) {
-    if (node->op != Op::mixture) continue;
-    for (const int input : node->inputs) inputs.push_back(graph.at(input));
-  }
-  const RowWork first(graph, inputs);
-  if (count(first.computed, Op::log) == 0) return std::nullopt;
-  // Sums and products are quicker to repeat than to store.
-  const auto is_kept = [&](Expr node) {
-    constexpr std::array cheap{Op::add, Op::subtract, Op::multiply, Op::square, Op::negate};
-    return std::ranges::count(first.computed, node) > 0 &&
-           (std::ranges::count(cheap, node->op) == 0 || std::ranges::count(inputs, node) > 0);
-  };
-  EarlyWork early{first.operations, {}, {}};
-  for (const int id : graph.closure(terms, [&](int id) { return is_kept(graph.at(id)); })) {
-    const Expr node = graph.at(id);
-    if (is_kept(node)) {
-      early.kept.push_back(node);
-    } else if (std::ranges::count(all, node) > 0) {
-      early.rest += operation_code(node, "Row", "false");
-    }
-  }
-  return early;
-}
-
-std::string row_loop(const std::string& reads, const RowWork& work, const std::string& add_row,
-                     const std::optional<EarlyWork>& early) {
-  if (!early) {
-    return format(
-        "KILOCHAIN_ROW_LOOP for (long row = segment.begin; row < segment.end; ++row) "
-        "{{\n{}{}{}}}\n",
-        reads, work.operations, add_row);
-  }
-  std::string keep;
-  std::string recall;
-  for (std::size_t k = 0; k < early->kept.size(); ++k) {
-    keep += format("kept[row - first][{}] = v{};\n", k, early->kept[k].id);
-    recall += declare("Row", early->kept[k], format("kept[row - first][{}]", k));
-  }
-  return format(R"(constexpr int batch = lanes<Row> > 1 ? 16 : 1;
-KILOCHAIN_ROW_LOOP for (long first = segment.begin; first < segment.end; first += batch) {{
-const long end = batch == 1 || first + batch < segment.end ? first + batch : segment.end;
-Row kept[batch][{0}];
-for (long row = first; row < end; ++row) {{
-{1}{2}{3}}}
-for (long row = first; row < end; ++row) {{
-{1}{4}{5}{6}}}
-}}
-)",
-                early->kept.size(), reads, early->operations, keep, recall, early->rest, add_row);
-}
-
 class RowWriter {
  public:
   RowWriter(GeneratedCode& code, Graph& graph, int groupings)
@@ -121,31 +54,32 @@ class RowWriter {
     std::vector<Expr> terms = terms_of(sums);
     if (mesh) terms.insert(terms.end(), {mesh->density, mesh->below, mesh->above});
     std::string start = scalars(RowWork(graph_, terms), "convert<Row>(at.slots[{}])");
-    std::string reads;
+    RowBody body;
     std::string end;
     if (mesh) {
       const auto over_nodes = std::ranges::stable_partition(sums, std::not_fn(is_over_nodes));
       start += mesh_densities(*mesh);
       end = mesh_gradient(*mesh, {over_nodes.begin(), over_nodes.end()});
       sums.erase(over_nodes.begin(), over_nodes.end());
-      reads = format(
+      body.guard = format(
           "const auto rough = mesh.add(row, segment.weight, sum{});\nif (!any(rough)) continue;\n",
           graph_.make(Op::row_sum, {mesh->row_term}).id);
     }
     const RowWork work(graph_, terms_of(sums));
+    body.computed = work.computed;
+    body.slopes = work.slopes;
     for (const Expr column : work.columns) {
-      reads +=
-          declare("Row", column, format("Row(values[row * columns + {}])", column_index(column)));
+      const std::string cell = format("Row(values[row * columns + {}])", column_index(column));
+      body.columns.push_back({column, declare("Row", column, cell)});
     }
     std::string open_segment;
     for (const Expr gather : work.gathers) {
       open_segment += format("RunValue<Real, Row> run{}{{at.slots.from({})}};\n", gather.id,
                              code_.slots.offset_code(gather.input(0)));
-      reads +=
-          declare("Row", gather,
-                  format("run{}.of({})", gather.id, group_code(gather.input(0)->domain, "row")));
+      const std::string group = group_code(gather.input(0)->domain, "row");
+      body.gathers.push_back(
+          {gather, declare("Row", gather, format("run{}.of({})", gather.id, group))});
     }
-    std::string add_row;
     std::string close_segment;
     for (const Expr sum : sums) {
       const Expr term = sum.input(0);
@@ -154,7 +88,8 @@ class RowWriter {
         start += group_loop(sum->domain, format("at.partials.set({} + g, Real(0));\n", offset));
         open_segment += format("RunSum<Real, Row> sum{}{{at.partials.from({}), segment.weight}};\n",
                                sum.id, offset);
-        add_row += format("sum{}.add({}, v{});\n", sum.id, group_code(sum->domain, "row"), term.id);
+        body.sums.push_back({term, format("sum{}.add({}, v{});\n", sum.id,
+                                          group_code(sum->domain, "row"), term.id)});
         close_segment += format("sum{}.close();\n", sum.id);
         continue;
       }
@@ -162,8 +97,9 @@ class RowWriter {
           !mesh && term->op == Op::mixture && term->varies && term->domain == per_row;
       start += format("Real total{}(0);\n", sum.id);
       open_segment += format("{}Sum<Row> sum{};\n", mixture ? "Mixture" : "Plain", sum.id);
-      add_row += mesh ? format("sum{} += select(rough, v{}, Row(0));\n", sum.id, term.id)
-                      : format("sum{} += {}{};\n", sum.id, mixture ? "m" : "v", term.id);
+      const std::string addend = mesh ? format("select(rough, v{}, Row(0))", term.id)
+                                      : format("{}{}", mixture ? "m" : "v", term.id);
+      body.sums.push_back({term, format("sum{} += {};\n", sum.id, addend), mixture});
       close_segment += format("total{0} += weight * sum{0}.template total<Real>();\n", sum.id);
       end += format("at.partials.set({}, total{});\n", offset, sum.id);
     }
@@ -173,9 +109,7 @@ const Segment segment = at.rows.segments[index];
 const Real weight(segment.weight);
 {}{}{}}}
 {})",
-                  start, open_segment,
-                  row_loop(reads, work, add_row, early_work(graph_, terms_of(sums))), close_segment,
-                  end);
+                  start, open_segment, row_loop(body), close_segment, end);
   }
 
   /// Lanes are rows, and all read the same draw.

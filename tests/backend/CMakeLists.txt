@@ -1,4 +1,4 @@
-kilochain_test(backend SOURCES cache_test.cpp density_test.cpp primitives_test.cpp
+kilochain_test(backend SOURCES cache_test.cpp density_test.cpp primitives_test.cpp targets_test.cpp
                LIBRARIES kilochain_test_support)
 
 if(KILOCHAIN_HAS_CUDA)

@@ -5,6 +5,7 @@
 
 #include "tests/support/compiled.hpp"
 #include "tests/support/examples.hpp"
+#include "tests/support/targets.hpp"
 
 namespace kilochain::test {
 namespace {
@@ -91,6 +92,21 @@ observe wide ~ mixture(w, normal(a[g] * x, b[h]), exponential(b[h]), cauchy(0, 1
   const Compiled compiled(GetParam(), model);
   check_densities(model, compiled, tame_points(model));
   check_memberships(model, compiled, {2, 0, 1});
+}
+
+// The samplers stay as they were built, as in a wheel, and only the model's code changes.
+TEST(EveryWidthOfVector, ComputesARowLoopOfSeveralStages) {
+  const Interpreted model(R"(w[3] ~ dirichlet(1)
+a[g] ~ normal(0, 1)
+b ~ lognormal(0, 1)
+observe wide ~ mixture(w, normal(a[g] * x, b), student_t(4, exp(b * z), b), normal(0, b + z))
+observe flag ~ bernoulli(logistic(a[g] + b * x)))",
+                          example_table(301));
+  for (const std::string& target : vector_targets()) {
+    SCOPED_TRACE(target);
+    const ChosenTarget chosen(target);
+    check_densities(model, Compiled(Backend::cpu, model), tame_points(model));
+  }
 }
 
 // The sizes straddle packs, segments and tiles.
