@@ -1,0 +1,1 @@
+"""The row loop: its speed on a CPU, and its machine code for a GPU."""
