@@ -28,8 +28,10 @@ void check(cudaError_t status, const char* call) {
 
 #define KILOCHAIN_CUDA(call) check(call, #call)
 
+/// The chains never fill a multiprocessor, so the compiler need not spill to fit more blocks on
+/// one.
 template <class Stage>
-__global__ void __launch_bounds__(grid_block_threads) run_stage(Stage stage, Chains chains) {
+__global__ void __launch_bounds__(grid_block_threads, 1) run_stage(Stage stage, Chains chains) {
   if (const int chain = kernels::this_thread().index(); chain < chains.count) {
     stage.template run<double>(chains, chain);
   }
