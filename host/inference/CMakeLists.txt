@@ -16,6 +16,7 @@ add_library(
   moves.cpp
   nudger.cpp
   order_sampler.cpp
+  patches.cpp
   peaks.cpp
   period_search.cpp
   plains.cpp

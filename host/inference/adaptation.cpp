@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "host/inference/patches.hpp"
 #include "host/inference/sampler.hpp"
 #include "host/inference/skewness.hpp"
 
@@ -13,6 +14,7 @@ constexpr int rounds_per_warm_up = 6;
 /// Beyond this, a draw from a widened proposal is all but never accepted.
 constexpr int most_covered_dimension = 24;
 constexpr int most_components = 32;
+constexpr double fewest_patched_rows = 50000;
 constexpr Eigen::Index most_fitted_draws = 16384;
 constexpr Eigen::Index most_matched_states = 256;
 /// The most evaluations between two kept draws, unless one iteration takes more.
@@ -106,6 +108,12 @@ void Sampler::remember_states() {
 
 /// Returns how much the metric changed.
 double Sampler::refit(const Draws& draws) {
+  if (round_ >= 2 && !nudgers_.empty() && target_.is_dense() &&
+      target_.total_weight() >= fewest_patched_rows) {
+    for (const StudentComponent& patch :
+         find_patches(target_, precision_, labellings_, tuning_.proposal, draws))
+      add_component(patch);
+  }
   const Points points = draws.thinned(std::max(4096, 160 * target_.hubs()));
   const int iterations = jumps_suffice() || !target_.is_dense() ? 1 : 3;
   const double change = tuning_.metric.refit(points, iterations);
@@ -195,10 +203,14 @@ void Sampler::cover_stuck_chains(const Draws& draws) {
     part.weight = 0.02;
     weights =
         (part.shape.squared_distances(last) < 9.0 + target_.dimension()).select(typical, weights);
-    fitted_.components.push_back(part);
-    part.labellings = tuning_.metric.components.front().labellings;
-    tuning_.metric.components.push_back(part);
+    add_component(part);
   }
+}
+
+void Sampler::add_component(StudentComponent part) {
+  fitted_.components.push_back(part);
+  part.labellings = tuning_.metric.components.front().labellings;
+  tuning_.metric.components.push_back(part);
 }
 
 void Sampler::learn_from(const Draws& draws, double ess) {

@@ -261,6 +261,28 @@ Eigen::ArrayXd Labellings::log_priors(Model& model, const Eigen::VectorXd& point
   return logs.isFinite().select(logs + log_weights_, -1e300);
 }
 
+Points Labellings::with_spare_moved(const Eigen::VectorXd& point) const {
+  Points starts(0, point.size());
+  for (const auto& [set, key] : sets_) {
+    const std::vector<std::vector<int>>& members = set.coordinates;
+    std::size_t spare = 1;
+    const auto gap = [&](std::size_t m) {
+      return point(members[m][key]) - point(members[m - 1][key]);
+    };
+    for (std::size_t m = 2; m < members.size(); ++m) {
+      if (gap(m) < gap(spare)) spare = m;
+    }
+    for (std::size_t host = 0; host < members.size(); ++host) {
+      if (host == spare || host == spare - 1) continue;
+      Eigen::VectorXd moved = point;
+      moved(members[spare]) += point(members[host]) - point(members[spare - 1]);
+      starts.conservativeResize(starts.rows() + 1, Eigen::NoChange);
+      starts.bottomRows(1) = moved.transpose();
+    }
+  }
+  return starts;
+}
+
 Points Labellings::scattered(const Points& points, RandomEngine& random) const {
   if (log_multiplicity_ == 0) return points;
   return permute_rows(points, [&](Index) {

@@ -52,6 +52,8 @@ class Labellings {
   Points unfolded(const Points& points, const Eigen::VectorXd& labellings) const;
   /// At a folded point: each labelling's log prior, with its weight.
   Eigen::ArrayXd log_priors(Model& model, const Eigen::VectorXd& point) const;
+  /// A folded point with one of its two closest members moved beside each of the others in turn.
+  Points with_spare_moved(const Eigen::VectorXd& point) const;
   /// Spreads points evenly over the labellings that chains do not tell apart.
   Points scattered(const Points& points, RandomEngine& random) const;
 

@@ -13,6 +13,10 @@ namespace {
 /// Laplace's approximation can be several units off, so this is well below what would matter.
 constexpr double least_relative_log_mass = -11;
 constexpr int most_rule_rounds = 4;
+/// Beyond this, the fine rule resolves any component that the search rows do.
+constexpr int most_judging_rows = 32768;
+/// Peaks within this log mass of the heaviest are not crowded out by its near copies.
+constexpr double crowded_drop = 7;
 
 /// An optimiser's guess at a peak's width can be far too small, so none this high is passed over.
 constexpr double sure_drop = 5;
@@ -20,6 +24,37 @@ constexpr double sure_drop = 5;
 double log_volume(const Ellipsoid& shape) {
   return shape.log_determinant() +
          0.5 * static_cast<double>(shape.centre.size()) * std::log(2 * std::numbers::pi);
+}
+
+/// Each summit's index and its height on the `judge`'s rows, if there are any; highest first.
+std::vector<std::pair<std::size_t, double>> judged(Target& target, std::optional<Extent> judge,
+                                                   const std::vector<Summit>& summits) {
+  std::vector<std::pair<std::size_t, double>> all;
+  for (const Summit& summit : summits) all.emplace_back(all.size(), summit.log_density);
+  if (!judge) return all;
+  const Eigen::ArrayXd heights = Population(target, *judge, static_cast<int>(summits.size()))
+                                     .evaluate(positions_of(summits), false)
+                                     .log_density();
+  for (auto& [i, height] : all) {
+    if (const double found = heights(static_cast<Eigen::Index>(i)); std::isfinite(found))
+      height = found;
+  }
+  std::ranges::stable_sort(all, {}, [](const auto& one) { return -one.second; });
+  return all;
+}
+
+/// The index of the peak that lies nearest to a heavier one, in that one's sds.
+Eigen::Index most_redundant(const std::vector<Peak>& peaks) {
+  const Eigen::Index count = std::ssize(peaks);
+  Points centres(count, peaks[0].shape.centre.size());
+  for (Eigen::Index i = 0; i < count; ++i) centres.row(i) = peaks[i].shape.centre;
+  Eigen::ArrayXd nearest = Eigen::ArrayXd::Constant(count, std::numeric_limits<double>::infinity());
+  for (Eigen::Index lighter = count - 1; lighter > 0; --lighter) {
+    const Ellipsoid& heavier = peaks[count - 1 - lighter].shape;
+    nearest.tail(lighter) =
+        nearest.tail(lighter).min(heavier.squared_distances(centres.bottomRows(lighter)));
+  }
+  return std::ranges::min_element(nearest.begin() + 1, nearest.end()) - nearest.begin();
 }
 
 }  // namespace
@@ -32,6 +67,12 @@ PeakList::PeakList(Target& target, bool single_precision)
                         : 0) {
   probe_on(Extent::search_rows);
   probes_->use_single_precision(single_precision);
+  if (!target.has(Extent::search_rows) || target.searches_a_sample() ||
+      target.model().exchangeable_sets().empty()) {
+    return;
+  }
+  const bool is_long = target.rows(Extent::all_rows).row_count > most_judging_rows;
+  judge_ = is_long ? Extent::fine_rule : Extent::all_rows;
 }
 
 void PeakList::probe_on(Extent extent) {
@@ -50,10 +91,11 @@ void PeakList::add(const std::vector<Summit>& summits, int most_measurements) {
   if (summits.empty()) return;
   const std::vector<std::string> collapses = target_.model().collapses(positions_of(summits));
   int measurements = 0;
-  for (std::size_t i = 0; i < summits.size(); ++i) {
+  for (const auto& [i, height] : judged(target_, judge_, summits)) {
     const Summit& summit = summits[i];
-    if (collapses[i].empty() && summit.log_density > highest_) {
-      highest_ = summit.log_density;
+    const double flattery = summit.log_density - height;
+    if (collapses[i].empty() && height > highest_) {
+      highest_ = height;
       stalled_ = !summit.settled;
     }
     if (!collapses[i].empty()) {
@@ -63,10 +105,11 @@ void PeakList::add(const std::vector<Summit>& summits, int most_measurements) {
     } else if (!summit.settled && !peaks_.empty() &&
                summit.log_density < peaks_.front().log_density - 5) {
       continue;
-    } else if ((summit.log_density > highest_ - sure_drop ||
-                summit.rough_log_mass() + 3 * d + 5 > negligible_log_mass()) &&
+    } else if ((height > highest_ - sure_drop ||
+                summit.rough_log_mass() - flattery + 3 * d + 5 > negligible_log_mass()) &&
                ++measurements <= most_measurements) {
       insert(summit);
+      peaks_.back().log_mass -= flattery;
     }
   }
   sort_and_trim();
@@ -122,10 +165,10 @@ int PeakList::leading_visits() const {
   return most;
 }
 
+bool PeakList::is_folded_mixture() const { return folds_all() && !target_.model().has_periods(); }
+
 /// A mixture's chains find its lesser arrangements by themselves, through nudges.
-std::size_t PeakList::most_peaks() const {
-  return folds_all() && !target_.model().has_periods() ? 24 : 128;
-}
+std::size_t PeakList::most_peaks() const { return is_folded_mixture() ? 24 : 128; }
 
 bool PeakList::overflows() const {
   return !folds_all() && peaks_.size() == most_peaks() &&
@@ -136,6 +179,12 @@ void PeakList::sort_and_trim() {
   const double least = negligible_log_mass();
   std::erase_if(peaks_, [&](const Peak& peak) { return !(peak.log_mass >= least); });
   std::ranges::stable_sort(peaks_, {}, [](const Peak& peak) { return -peak.log_mass; });
+  while (peaks_.size() > most_peaks() && is_folded_mixture()) {
+    const double drop = peaks_.front().log_mass - peaks_.back().log_mass;
+    peaks_.erase(drop > crowded_drop + std::sqrt(search_noise_)
+                     ? peaks_.end() - 1
+                     : peaks_.begin() + most_redundant(peaks_));
+  }
   peaks_.resize(std::min(peaks_.size(), most_peaks()));
 }
 
@@ -155,6 +204,15 @@ void PeakList::climb_again(Extent extent, bool single_precision) {
   Points starts(std::ssize(peaks_), target_.dimension());
   for (Eigen::Index i = 0; i < starts.rows(); ++i) starts.row(i) = model_centre(peaks_[i]);
   const Eigen::VectorXd scale = model_shapes().front().scale();
+  const bool has_rivals = judge_ && peaks_.size() > 1 && extent != Extent::all_rows;
+  if (has_rivals) {
+    // The search rows' own errors can hide a place for a spare component that the table allows.
+    const Points more = permuted(labellings_.with_spare_moved(peaks_[0].shape.centre),
+                                 labellings_.to_model()[peaks_[0].labelling]);
+    starts.conservativeResize(starts.rows() + more.rows(), Eigen::NoChange);
+    starts.bottomRows(more.rows()) = more;
+  }
+  judge_ = has_rivals ? std::optional(Extent::all_rows) : std::nullopt;
   peaks_.clear();
   probe_on(extent);
   add(climb(target_, extent, single_precision, starts, 4 * scale));

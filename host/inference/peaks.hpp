@@ -61,11 +61,15 @@ class PeakList {
   Peak fold(const Ellipsoid& shape, double log_density) const;
   double negligible_log_mass() const;
   bool folds_all() const { return labellings_.folds() && !has_unfolded_labellings_; }
+  bool is_folded_mixture() const;
   std::size_t most_peaks() const;
   void sort_and_trim();
 
   Target& target_;
   std::unique_ptr<Population> probes_;
+  /// A spare component can shrink onto one row of a stand-in, which counts as thousands. So the
+  /// peaks' masses are taken from other rows than they were climbed on.
+  std::optional<Extent> judge_;
   Labellings labellings_;
   std::vector<Peak> peaks_;
   std::optional<Summit> collapsed_;

@@ -89,8 +89,8 @@ ArrayXXd Proposal::responsibilities(const Points& points) const {
   return terms.max(-300).exp();
 }
 
-double Proposal::mean_log_density(const Points& points) const {
-  return log_sum_exp(log_terms(points)).mean();
+ArrayXd Proposal::log_densities(const Points& points) const {
+  return log_sum_exp(log_terms(points));
 }
 
 /// The Student-t step, in whitened coordinates: a draw at squared distance r weighs
@@ -203,7 +203,7 @@ void Proposal::grow(const Points& draws, int most) {
   Proposal kept = *this;
   kept.refit(training, 1);
   const Points held_out = draws.bottomRows(half);
-  if (grown.mean_log_density(held_out) > kept.mean_log_density(held_out) + 0.01) {
+  if (grown.log_densities(held_out).mean() > kept.log_densities(held_out).mean() + 0.01) {
     *this = std::move(grown);
     refit(draws, 3);
   }

@@ -25,7 +25,7 @@ class Proposal {
 
   /// Each component's share of each point. Labellings play no part.
   Eigen::ArrayXXd responsibilities(const Points& points) const;
-  double mean_log_density(const Points& points) const;
+  Eigen::ArrayXd log_densities(const Points& points) const;
 
   /// Expectation-maximisation. A component moves only as far as its draws give evidence for, and
   /// one with no draws stays, with a small weight. Returns the largest change that matters, in

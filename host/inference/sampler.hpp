@@ -83,6 +83,8 @@ class Sampler {
   void refit_skews(const Points& points);
   void remember_states();
   void cover_stuck_chains(const Draws& draws);
+  /// To the proposal and the metric.
+  void add_component(StudentComponent part);
   void start(const Exploration& found);
 
   Target& target_;

@@ -114,5 +114,18 @@ TEST_F(Labels, OfASpareComponentLeaveEachGroupItsOwn) {
   }
 }
 
+/// By symmetry, the spare shares either group about as often. On the search's stand-in for these
+/// rows, it would rather shrink onto one of them.
+TEST_F(Labels, OfASpareComponentOnALongTableVisitEachGroup) {
+  write_two_groups(20000, 0.6);
+  std::vector<nlohmann::json> fits;
+  for (const int seed : {1, 2}) {
+    fits.push_back(json_of(
+        fmt::format("mixture t.csv --column x --components 3 --seed {}", seed))["fits"]["3"]);
+    EXPECT_GT(fits.back()["parameters"]["mu[1]"]["sd"], 0.8);
+  }
+  expect_same_evidence(fits[0], fits[1]);
+}
+
 }  // namespace
 }  // namespace kilochain
