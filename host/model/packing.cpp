@@ -56,10 +56,14 @@ RowPacker::RowPacker(const GeneratedCode& code, const Selection& selection, Inte
   for (const Expr column : code.columns) columns_.push_back(constants.once(column));
   const Values keys = constants.once(observed);
   sorted_.resize(selection.rows.size());
+  const Grouping* finest = nullptr;
+  for (const Grouping& grouping : groupings_) {
+    if (finest == nullptr || grouping.labels.size() >= finest->labels.size()) finest = &grouping;
+  }
   for (int row = 0; row < std::ssize(sorted_); ++row) {
-    sorted_[row] = {by_group && !groupings_.empty() ? groupings_.back().of_row[row]
-                                                    : keys(keys.size() == 1 ? 0 : row),
-                    row};
+    sorted_[row] = {
+        by_group && finest != nullptr ? finest->of_row[row] : keys(keys.size() == 1 ? 0 : row),
+        row};
   }
   boost::sort::pdqsort_branchless(sorted_.begin(), sorted_.end(),
                                   [](const Entry& a, const Entry& b) { return a.key < b.key; });
