@@ -17,8 +17,7 @@ void print(const Outcome& outcome, bool json) {
 }
 
 /// Runs `step` and reports its failure, so that a long fit is not lost with one of its outputs.
-template <class Step>
-Status attempt(Step step) {
+Status attempt(const std::function<void()>& step) {
   try {
     step();
     return Status::done;
