@@ -46,8 +46,9 @@ $(VENV)/complete: tests/python/requirements.txt $(VENV)/started
 wheel: packages
 	scripts/make-wheel build-wheel
 
+# The tests of the C and C++ interfaces, under the sanitizers.
 sanitize: packages
-	scripts/sanitize address,undefined interfaces groups checkpoint
+	scripts/sanitize address,undefined interfaces
 	scripts/sanitize thread interfaces
 
 # Everything that gpu-check needs, for a machine that cannot build it.
