@@ -13,6 +13,10 @@ using Eigen::MatrixXd;
 /// too far out for its gradient to say anything of the peak.
 constexpr double largest_drop = 8;
 
+constexpr int most_ascents = 8;
+/// The square of a step, in sds, that ends them.
+constexpr double last_ascent = 0.25;
+
 struct Secants {
   MatrixXd curvature;  ///< of minus the log density, in whitened coordinates
   ArrayXd drop;        ///< the mean fall in log density along each axis
@@ -95,6 +99,21 @@ std::optional<Ellipsoid> measure_hubs(Target& target, const Summit& middle) {
     return std::nullopt;
   shape.stretch(cholesky.solve(MatrixXd::Identity(k, k)), pulls, variances);
   return shape;
+}
+
+std::optional<Ellipsoid> ascend_hubs(Target& target, Summit start) {
+  Population probe(target, Extent::all_rows, 1);
+  for (int step = 0; step < most_ascents; ++step) {
+    std::optional<Ellipsoid> shape = measure_hubs(target, start);
+    if (!shape) break;
+    const Points gradient = probe.evaluate(start.position.transpose()).gradients();
+    Points move(1, gradient.cols());
+    move << gradient * shape->factor,
+        gradient.rightCols(shape->spokes.size()) * shape->spokes.asDiagonal();
+    start.position = shape->centre = shape->colour(move).transpose();
+    if (move.squaredNorm() < last_ascent) return shape;
+  }
+  return std::nullopt;
 }
 
 }  // namespace kilochain

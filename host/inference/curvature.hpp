@@ -16,4 +16,7 @@ Ellipsoid measure_peak(Population& probes, const Summit& summit, int hubs);
 /// for each parameter. Nothing if the density is not concave there.
 std::optional<Ellipsoid> measure_hubs(Target& target, const Summit& middle);
 
+/// The same at the top, if a few of Newton's steps reach that from `start`.
+std::optional<Ellipsoid> ascend_hubs(Target& target, Summit start);
+
 }  // namespace kilochain

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <Eigen/Core>
 #include <algorithm>
 #include <array>
 #include <functional>
@@ -237,6 +238,29 @@ TEST_P(RealBackend, JumpsAmongManySkewedGroups) {
   }
   EXPECT_NEAR(result.log_evidence->value.value(), log_evidence, 5 * result.log_evidence->error);
   EXPECT_GT(result.sampling.jump_acceptance, 0.7);
+}
+
+// With x near 500, mu and b trade off along a ridge that float32 cannot climb. Wide priors leave
+// the slope at that of the rows about their groups' means.
+TEST_P(RealBackend, ClimbsTheRidgeOfAnUncentredPredictorAmongGroups) {
+  constexpr int groups = 60;
+  constexpr int each = 10;
+  const Numbers drawn = draw_clusters({{groups * (2 * each + 1), 0, 1}});
+  Eigen::ArrayXXd x = 500 + Eigen::Map<const Eigen::ArrayXXd>(drawn.data(), groups, each);
+  const Eigen::Map<const Eigen::ArrayXXd> noise(&drawn[x.size()], groups, each + 1);
+  Eigen::ArrayXXd y = (0.5 * (x - 500) + 0.1 * noise.leftCols(each)).colwise() + noise.col(each);
+  Table table = grouped({x.data(), x.data() + x.size()}, groups);
+  table.add(Column("y", Numbers(y.data(), y.data() + y.size())));
+  const Result result = sound_fit(GetParam(), table, R"(mu ~ normal(0, 1000)
+tau ~ half_normal(5)
+level[g] ~ normal(mu, tau)
+b ~ normal(0, 1000)
+observe y ~ normal(level + b * x, 0.1))");
+  x.colwise() -= x.rowwise().mean().eval();
+  const double sd = 0.1 / std::sqrt(x.square().sum());
+  // The groups' means add a ten-thousandth to the information, and move the slope by 0.01 sd.
+  expect_posterior(result, "b", {(x * y).sum() / x.square().sum(), sd});
+  EXPECT_GT(result.sampling.jump_acceptance, 0.5);
 }
 
 // The rows fix mu + a[g] to 0.003, and the 40 values of a then tell of mu.
