@@ -44,10 +44,10 @@ std::vector<std::string> find_exact_fits(TableModel& model, const Points& points
         const auto exact = ((location - data).abs() <= 10 * std::max(rounding, 1e-150)).count();
         if (exact == 0) continue;
         causes[i] = fmt::format(
-            "The distribution at {} fits {} of {} rows exactly, so its scale shrinks to nothing "
-            "and "
-            "the likelihood grows without limit. Check that what is observed was not computed from "
-            "the other columns, or give the scale a prior with a lower bound.",
+            "The distribution at {} fits {} of {} rows to 13 digits, so its scale is lost in "
+            "rounding. Check that what is observed was not computed from the other columns. If "
+            "its last digits matter, subtract a constant from it; if not, give the scale a prior "
+            "with a lower bound.",
             syntax::place(model.specification().text, curve->span), exact, data.size());
       }
     }

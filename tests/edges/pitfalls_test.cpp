@@ -55,7 +55,7 @@ TEST_F(Pitfalls, ALineWithNoScatterIsNamedAsTheCause) {
                  "observe y ~ normal(a + b * x, s)\n");
   const Outcome outcome = run("fit t.csv a.model");
   EXPECT_EQ(outcome.status, 3);
-  EXPECT_THAT(outcome.out, testing::HasSubstr("fits 12 of 12 rows exactly"));
+  EXPECT_THAT(outcome.out, testing::HasSubstr("fits 12 of 12 rows to 13 digits"));
 }
 
 /// With the columns swapped, the model declares its larger grouping first and not last.
