@@ -40,13 +40,16 @@ struct Ends {
 };
 
 /// A narrow component whose location is uncertain may lie on either side of `end`. So where the
-/// function lacks the `sign` it should have there, the end moves halfway to the guess.
+/// function lacks the `sign` it should have there, the end moves towards the guess: only a little
+/// at first, since the narrower the component, the closer to it the zero lies.
 Ends ends_at(double end, double guess, double sign, Index draws, const DrawsFunction& function) {
   Ends ends{ArrayXd::Constant(draws, end), {}};
   ends.values = function(ends.x);
-  if ((sign * ends.values > 0).all()) return ends;
-  ends.x = (sign * ends.values > 0).select(ends.x, std::midpoint(end, guess));
-  ends.values = function(ends.x);
+  for (const double share : {0.02, 0.1, 0.5}) {
+    if ((sign * ends.values > 0).all()) break;
+    ends.x = (sign * ends.values > 0).select(ends.x, std::lerp(end, guess, share));
+    ends.values = function(ends.x);
+  }
   return ends;
 }
 
