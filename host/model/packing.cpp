@@ -175,9 +175,9 @@ void RowPacker::add_stand_ins(int dimension, DensityInput& input) const {
   if (rows <= 3 * shortest) return;
   input.subsets.push_back(subset(shortest));
   if (input.one_column) {
-    // Beside a row of many components, closing a segment costs little.
+    // Rows of many components are costly enough for a rule to pay on a shorter table.
     const bool many = dimension >= 12;
-    for (const int panels : {32, many ? std::clamp(rows / 64, 48, 512) : 512}) {
+    for (const int panels : {32, many && rows < (1 << 15) ? std::max(rows / 128, 48) : 512}) {
       if (rows < (many ? 32 : 64) * panels) break;
       PackedRows rule = condensed(panels);
       if (many ? 3 * rule.row_count < rows : 2 * rule.cost() < input.rows.cost())
