@@ -158,7 +158,7 @@ int Sampler::jumps_per_iteration() const {
   if (adapting_ && !target_.is_dense()) return 2;
   if (jumps_suffice()) {
     // Where the proposal is thin, chains wait for a trajectory to take them away.
-    if (adapting_ || (target_.is_dense() && jump_acceptance_ < 0.72)) return reflection_cycle;
+    if (adapting_ || jump_acceptance_ < 0.72) return reflection_cycle;
     return reflection_cycle * (jump_acceptance_ > 0.8 ? 6 : 3);
   }
   return only_jumps_travel() ? 32 : std::clamp(steps_per_move(), 4, 8);
